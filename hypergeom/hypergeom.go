@@ -1,0 +1,171 @@
+// Package hypergeom gives the hypergeometric law in exact, floating-point and
+// logarithmic form. It is the law of one candidate's train errors (Lemma 1 of
+// Vorontsov, 2010).
+package hypergeom
+
+import "math"
+
+// Dist is the law of S, the number of marked items in a uniform draw without
+// replacement:
+//
+//	P[S = s] = C(m, s) C(n-m, j-s) / C(n, j)
+//
+// The floating-point methods need a possible law. Their relative error is under
+// 1e-12 for up to a million items: of the probability while float64 holds it,
+// and of its logarithm beyond.
+type Dist struct {
+	Items  int // n
+	Marked int // m, from 0 to n
+	Drawn  int // j, from 0 to n
+}
+
+// Possible reports whether Marked and Drawn both lie from 0 to Items.
+func (d Dist) Possible() bool {
+	return min(d.Marked, d.Drawn) >= 0 && max(d.Marked, d.Drawn) <= d.Items
+}
+
+// Support returns the least and the greatest value of S.
+func (d Dist) Support() (low, high int) {
+	return max(0, d.Marked+d.Drawn-d.Items), min(d.Marked, d.Drawn)
+}
+
+// Mode returns the most likely value of S.
+func (d Dist) Mode() int { return int(int64(d.Marked+1) * int64(d.Drawn+1) / int64(d.Items+2)) }
+
+// unmarked returns the law of Drawn - S.
+func (d Dist) unmarked() Dist { return Dist{d.Items, d.Items - d.Marked, d.Drawn} }
+
+// step returns P[S = s+1] / P[S = s] as a fraction.
+func (d Dist) step(s int) (up, down int64) {
+	return int64(d.Marked-s) * int64(d.Drawn-s), int64(s+1) * int64(d.Items-d.Marked-d.Drawn+s+1)
+}
+
+// Prob returns P[S = s].
+func (d Dist) Prob(s int) float64 { return math.Exp(d.LogProb(s)) }
+
+// LogProb returns log P[S = s] in constant time. It expands the nine
+// factorials of the 2 x 2 table by Stirling's formula, as Loader (2000) does
+// for the binomial, so that their large terms cancel on paper.
+func (d Dist) LogProb(s int) float64 {
+	low, high := d.Support()
+	if s < low || s > high {
+		return math.Inf(-1)
+	}
+	if low == high {
+		return 0
+	}
+	n, m, j := d.Items, d.Marked, d.Drawn
+	// Every cell misses its expectation by this amount, up to the sign.
+	excess := float64(int64(s)*int64(n)-int64(m)*int64(j)) / float64(n)
+	expected := func(row, column int) float64 { return float64(row) * float64(column) / float64(n) }
+	margins := logFactorialRest(m) + logFactorialRest(n-m) + logFactorialRest(j) + logFactorialRest(n-j) - logFactorialRest(n)
+	cells := logFactorialRest(s) + logFactorialRest(m-s) + logFactorialRest(j-s) + logFactorialRest(n-m-j+s)
+	return margins - cells - (deviance(s, expected(m, j), excess) +
+		deviance(m-s, expected(m, n-j), -excess) +
+		deviance(j-s, expected(n-m, j), -excess) +
+		deviance(n-m-j+s, expected(n-m, n-j), excess))
+}
+
+// CDF returns P[S <= s].
+func (d Dist) CDF(s int) float64 { return math.Exp(d.LogCDF(s)) }
+
+// LogCDF returns log P[S <= s]. It sums the tail that lies away from the mode,
+// so a small probability never comes from a subtraction. The cost is of the
+// order of the standard deviation.
+func (d Dist) LogCDF(s int) float64 {
+	low, high := d.Support()
+	switch {
+	case s < low:
+		return math.Inf(-1)
+	case s >= high:
+		return 0
+	case s >= d.Mode():
+		return math.Log1p(-math.Exp(d.unmarked().logLowerTail(d.Drawn - s - 1)))
+	}
+	return d.logLowerTail(s)
+}
+
+// LogSurvival returns log P[S > s].
+func (d Dist) LogSurvival(s int) float64 { return d.unmarked().LogCDF(d.Drawn - s - 1) }
+
+// logLowerTail needs s in the support and at most the mode.
+func (d Dist) logLowerTail(s int) float64 {
+	low, _ := d.Support()
+	sum, term := 1.0, 1.0
+	for t := s; t > low && term > 0x1p-64*sum; t-- {
+		up, down := d.step(t - 1)
+		term *= float64(down) / float64(up)
+		sum += term
+	}
+	return d.LogProb(s) + math.Log(sum)
+}
+
+// Bulk returns P[S = s] for s = first, first+1, ...: all the values whose
+// probability is at least floor times that of the mode.
+func (d Dist) Bulk(floor float64) (first int, probs []float64) {
+	low, high := d.Support()
+	first = d.Mode()
+	least := floor * d.Prob(first)
+	p := d.Prob(first)
+	for ; first > low; first-- {
+		up, down := d.step(first - 1)
+		below := p * (float64(down) / float64(up))
+		if below < max(least, 0x1p-1022) {
+			break
+		}
+		p = below
+	}
+	for s := first; s <= high && (s <= d.Mode() || p >= max(least, 0x1p-1022)); s++ {
+		probs = append(probs, p)
+		up, down := d.step(s)
+		p *= float64(up) / float64(down)
+	}
+	return first, probs
+}
+
+// LogBinomial returns log C(n, j), which is -Inf unless 0 <= j <= n.
+func LogBinomial(n, j int) float64 {
+	if j < 0 || j > n {
+		return math.Inf(-1)
+	}
+	j = min(j, n-j)
+	if j == 0 {
+		return 0
+	}
+	share := float64(j) / float64(n)
+	return logFactorialRest(n) - logFactorialRest(j) - logFactorialRest(n-j) -
+		float64(j)*math.Log(share) - float64(n-j)*math.Log1p(-share)
+}
+
+// logFactorialRest returns log n! - (n log n - n).
+func logFactorialRest(n int) float64 {
+	x := float64(n)
+	if n < 16 {
+		logFactorial, _ := math.Lgamma(x + 1)
+		return logFactorial - x*math.Log(max(x, 1)) + x
+	}
+	r := 1 / (x * x)
+	return 0.5*math.Log(2*math.Pi*x) + (1.0/12-r*(1.0/360-r*(1.0/1260-r*(1.0/1680-r/1188))))/x
+}
+
+// deviance returns x log(x/mean) - excess, where excess = x - mean. Near the
+// mean the two terms cancel, and a series in excess/(x+mean) takes over.
+func deviance(count int, mean, excess float64) float64 {
+	x := float64(count)
+	v := excess / (x + mean)
+	switch {
+	case count == 0:
+		return mean
+	case math.Abs(v) > 0.6:
+		return x*math.Log(x/mean) - excess
+	}
+	series, power := 0.0, v
+	for odd := 3.0; ; odd += 2 {
+		power *= v * v
+		next := series + power/odd
+		if next == series {
+			return excess*v + 2*x*series
+		}
+		series = next
+	}
+}

@@ -1,0 +1,89 @@
+package matrix
+
+import (
+	"errors"
+	"hash/maphash"
+	"slices"
+	"unsafe"
+)
+
+// Duplicates records how a table's columns merge into distinct ones. These
+// are numbered in the order of their last column, so that the tie rule "the
+// last column wins" means the same before and after merging.
+type Duplicates struct {
+	Copies []int // for each distinct column, how many columns equal it
+	Last   []int // for each distinct column, the last column that equals it
+	Of     []int // for each column, the distinct column that it equals
+}
+
+// A Set is the papers' set of predictors: the distinct error vectors of a 0/1
+// table. It must not be changed.
+type Set struct {
+	Items   int
+	Vectors []Bits // the items on which each predictor errs
+	Errors  []int  // their number, m
+	Duplicates
+}
+
+// ErrGraded is the answer of a method that is defined for 0/1 scores alone.
+var ErrGraded = errors.New("this method needs scores of 0 or 1, and the table has fractional ones: " +
+	"pass --threshold X to count a score of at least X as correct")
+
+// ErrDependentItems is the answer of a method that takes every split of the
+// items as equally likely.
+var ErrDependentItems = errors.New("this method splits single items freely, and the table has groups or strata: " +
+	"leave them out (--ignore COLUMN), or use analyze with --method auto")
+
+// Set merges the duplicate columns of a 0/1 table. It fails with [ErrGraded]
+// or [ErrDependentItems] where the papers' model does not describe the table.
+func (t *Table) Set() (*Set, error) {
+	if t.graded {
+		return nil, ErrGraded
+	}
+	if t.spec.Groups != nil || t.spec.Strata != nil {
+		return nil, ErrDependentItems
+	}
+	vectors := make([]Bits, t.Candidates())
+	for j, column := range t.spec.Columns {
+		vectors[j] = column.Errors
+	}
+	return NewSet(t.Items(), vectors), nil
+}
+
+// NewSet merges the duplicates among error vectors, which it goes on sharing.
+func NewSet(items int, vectors []Bits) *Set {
+	set := &Set{Items: items, Duplicates: merge(vectors)}
+	set.Vectors = pick(vectors, set.Last)
+	set.Errors = make([]int, len(set.Vectors))
+	for a, vector := range set.Vectors {
+		set.Errors[a] = vector.Count()
+	}
+	return set
+}
+
+func merge(vectors []Bits) Duplicates {
+	d := Duplicates{Of: make([]int, len(vectors))}
+	seed := maphash.MakeSeed()
+	seen := make(map[uint64]int, len(vectors))
+	for j, vector := range slices.Backward(vectors) {
+		key := maphash.Bytes(seed, unsafe.Slice((*byte)(unsafe.Pointer(&vector[0])), 8*len(vector)))
+		a, found := seen[key]
+		for found && !slices.Equal(vector, vectors[d.Last[a]]) {
+			key++
+			a, found = seen[key]
+		}
+		if !found {
+			a = len(d.Last)
+			seen[key] = a
+			d.Last, d.Copies = append(d.Last, j), append(d.Copies, 0)
+		}
+		d.Of[j] = a
+		d.Copies[a]++
+	}
+	slices.Reverse(d.Last)
+	slices.Reverse(d.Copies)
+	for j := range d.Of {
+		d.Of[j] = len(d.Last) - 1 - d.Of[j]
+	}
+	return d
+}

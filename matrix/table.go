@@ -1,0 +1,188 @@
+// Package matrix holds the table of results: what each candidate scored on
+// each item. A score lies in [0, 1], and 1 means correct.
+package matrix
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// A Column holds one candidate's results, in exactly one of two forms.
+type Column struct {
+	Name   string
+	Errors Bits      // the items that it got wrong, when every score is 0 or 1
+	Scores []float64 // one score in [0, 1] per item
+}
+
+// A Spec lists the parts of a table. Each label slice is nil or has one entry
+// per item.
+type Spec struct {
+	Items   int
+	IDs     []string // nil numbers the items from 1
+	Groups  []string // items with one label stay on one side of every split
+	Strata  []string // every split keeps the proportions of these labels
+	Columns []Column
+}
+
+// A Table is an immutable table of items by candidates. The slices that its
+// methods return are shared and must not be changed.
+type Table struct {
+	spec   Spec
+	totals []float64 // the sum of each candidate's scores
+	graded bool
+}
+
+// New checks the parts and takes ownership of them. A column of Scores that
+// are all 0 or 1 is packed into bits.
+func New(spec Spec) (*Table, error) {
+	if spec.Items < 1 || len(spec.Columns) == 0 {
+		return nil, errors.New("the table is empty: it needs at least one item and one candidate")
+	}
+	for _, labels := range [][]string{spec.IDs, spec.Groups, spec.Strata} {
+		if labels != nil && len(labels) != spec.Items {
+			return nil, fmt.Errorf("%d labels were given for %d items: give one per item", len(labels), spec.Items)
+		}
+	}
+	t := &Table{spec: spec, totals: make([]float64, len(spec.Columns))}
+	for j := range spec.Columns {
+		column := &spec.Columns[j]
+		if err := column.normalize(spec.Items); err != nil {
+			return nil, fmt.Errorf("candidate %q: %w", column.Name, err)
+		}
+		t.totals[j] = column.total(spec.Items)
+		t.graded = t.graded || column.Scores != nil
+	}
+	return t, nil
+}
+
+func (c *Column) normalize(items int) error {
+	if c.Scores == nil {
+		words := (items + 63) / 64
+		if len(c.Errors) != words || c.Errors[words-1]>>((items-1)&63) > 1 {
+			return fmt.Errorf("its error bits do not span %d items: make them with NewBits", items)
+		}
+		return nil
+	}
+	if len(c.Scores) != items || c.Errors != nil {
+		return fmt.Errorf("it needs either error bits or %d scores", items)
+	}
+	wrong, binary := NewBits(items), true
+	for i, score := range c.Scores {
+		switch {
+		case score == 0:
+			wrong.Add(i)
+		case score > 0 && score < 1:
+			binary = false
+		case score != 1:
+			return fmt.Errorf("item %d has the score %v: scores lie between 0 and 1", i+1, score)
+		}
+	}
+	if binary {
+		c.Errors, c.Scores = wrong, nil
+	}
+	return nil
+}
+
+func (c *Column) total(items int) float64 {
+	if c.Scores == nil {
+		return float64(items - c.Errors.Count())
+	}
+	sum := 0.0
+	for _, score := range c.Scores {
+		sum += score
+	}
+	return sum
+}
+
+// FromScores builds a table from one row of scores per item, in the order of
+// names. It copies its arguments.
+func FromScores(names []string, rows [][]float64) (*Table, error) {
+	columns := make([]Column, len(names))
+	for j, name := range names {
+		columns[j] = Column{Name: name, Scores: make([]float64, len(rows))}
+	}
+	for i, row := range rows {
+		if len(row) != len(names) {
+			return nil, fmt.Errorf("item %d has %d scores for %d candidates", i+1, len(row), len(names))
+		}
+		for j, score := range row {
+			columns[j].Scores[i] = score
+		}
+	}
+	return New(Spec{Items: len(rows), Columns: columns})
+}
+
+// FromErrors builds a table in the papers' notation: one string per candidate,
+// such as "0110", where 1 marks an error. The candidates are named a0, a1, ...
+func FromErrors(vectors ...string) (*Table, error) {
+	spec := Spec{Columns: make([]Column, len(vectors))}
+	for j, vector := range vectors {
+		spec.Items = len(vectors[0])
+		wrong := NewBits(spec.Items)
+		if len(vector) != spec.Items {
+			return nil, fmt.Errorf("error vector %q does not have %d items like the first", vector, spec.Items)
+		}
+		for i, mark := range vector {
+			if mark == '1' {
+				wrong.Add(i)
+			} else if mark != '0' {
+				return nil, fmt.Errorf("error vector %q holds %q: write only 0 and 1", vector, mark)
+			}
+		}
+		spec.Columns[j] = Column{Name: "a" + strconv.Itoa(j), Errors: wrong}
+	}
+	return New(spec)
+}
+
+// Items returns the number of items, L.
+func (t *Table) Items() int { return t.spec.Items }
+
+// Candidates returns the number of candidates, D.
+func (t *Table) Candidates() int { return len(t.spec.Columns) }
+
+// Name returns a candidate's name.
+func (t *Table) Name(candidate int) string { return t.spec.Columns[candidate].Name }
+
+// ID returns an item's id, or its position from 1 where the table has no ids.
+func (t *Table) ID(item int) string {
+	if t.spec.IDs == nil {
+		return strconv.Itoa(item + 1)
+	}
+	return t.spec.IDs[item]
+}
+
+// Groups returns each item's group, or nil.
+func (t *Table) Groups() []string { return t.spec.Groups }
+
+// Strata returns each item's stratum, or nil.
+func (t *Table) Strata() []string { return t.spec.Strata }
+
+// Graded reports whether any score lies strictly between 0 and 1.
+func (t *Table) Graded() bool { return t.graded }
+
+// Column returns a candidate's results.
+func (t *Table) Column(candidate int) Column { return t.spec.Columns[candidate] }
+
+// Score returns what a candidate scored on an item.
+func (t *Table) Score(item, candidate int) float64 {
+	switch column := &t.spec.Columns[candidate]; {
+	case column.Scores != nil:
+		return column.Scores[item]
+	case column.Errors.Has(item):
+		return 0
+	}
+	return 1
+}
+
+// Mean returns a candidate's mean score over all items.
+func (t *Table) Mean(candidate int) float64 { return t.totals[candidate] / float64(t.spec.Items) }
+
+// Best returns the candidate with the highest mean score, the first among equals.
+func (t *Table) Best() int {
+	// Equal sums of fractional scores can differ by their rounding errors.
+	const slack = 1e-12
+	top := slices.Max(t.totals)
+	return slices.IndexFunc(t.totals, func(total float64) bool { return total >= top*(1-slack) })
+}

@@ -1,0 +1,49 @@
+package split
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Ties is the rule that chooses among the candidates with the fewest train
+// errors. Only Random can be followed in practice: the others look at the test
+// items, and bracket every rule that does not.
+type Ties int
+
+// The tie rules.
+const (
+	Random      Ties = iota // uniform over the columns, duplicates included
+	Pessimistic             // the most errors on all items, then the last column
+	Optimistic              // the fewest errors on all items, then the last column
+)
+
+var tieNames = []string{"random", "pessimistic", "optimistic"}
+
+// ParseTies reads a rule's name.
+func ParseTies(name string) (Ties, error) {
+	i := slices.Index(tieNames, strings.ToLower(name))
+	if i < 0 {
+		return 0, fmt.Errorf("%q is no tie rule: choose random, pessimistic or optimistic", name)
+	}
+	return Ties(i), nil
+}
+
+func (t Ties) String() string { return tieNames[t] }
+
+// Order lists the candidates, given their errors on all items, so that each
+// wins a tie against all before it. Random has no such order and gets that of
+// Pessimistic.
+func (t Ties) Order(errors []int) []int {
+	order := make([]int, len(errors))
+	for a := range order {
+		order[a] = a
+	}
+	sign := 1
+	if t == Optimistic {
+		sign = -1
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(sign*(errors[a]-errors[b]), a-b) })
+	return order
+}
