@@ -1,0 +1,10 @@
+// Command overfit says how much of a best-of-many score is luck.
+package main
+
+import (
+	"os"
+
+	"github.com/overfit/overfit/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

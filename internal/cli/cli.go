@@ -1,0 +1,104 @@
+// Package cli is the overfit command: flags, progress and exit statuses, with
+// one file per command. It holds no mathematics.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/overfit/overfit/internal/text"
+)
+
+// The exit statuses.
+const (
+	statusDone        = 0
+	statusBadInput    = 1
+	statusBadUsage    = 2
+	statusGateNotMet  = 3
+	statusInterrupted = 130
+)
+
+// A statusError is an error whose exit status is not that of bad input.
+type statusError struct {
+	error
+	status int
+}
+
+// usagef reports a mistake in the command line.
+func usagef(format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), statusBadUsage}
+}
+
+// commands holds the constructor that each command's file registers.
+var commands []func() *cobra.Command
+
+func register(constructor func() *cobra.Command) { commands = append(commands, constructor) }
+
+// Main runs the command line of the process and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	done := make(chan error, 1)
+	go func() { done <- execute(ctx, os.Args[1:]) }()
+
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		// Work that watches the context gets a moment to tidy up. A blocked read is not waited for.
+		select {
+		case <-done:
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+	if ctx.Err() != nil {
+		err = statusError{errors.New("interrupted"), statusInterrupted}
+	}
+	if err == nil {
+		return statusDone
+	}
+	fmt.Fprintln(os.Stderr, "overfit:", text.Safe(err.Error()))
+	if known, ok := errors.AsType[statusError](err); ok {
+		return known.status
+	}
+	return statusBadInput
+}
+
+func execute(ctx context.Context, args []string) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal fault (%v): please report it, with the command that you ran", fault)
+		}
+	}()
+	root := &cobra.Command{
+		Use:   "overfit",
+		Short: "How much of a best-of-many score is luck",
+		Long: "You tried many prompts, checkpoints or settings on one test set and kept the\n" +
+			"best. overfit says how much of its score is luck. Start with: overfit demo",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, constructor := range commands {
+		root.AddCommand(constructor())
+	}
+	started := false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		return usagef("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+	}
+	return err
+}

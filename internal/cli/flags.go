@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/overfit/overfit/split"
+)
+
+// A parsedFlag stores what its parser makes of the flag's text.
+type parsedFlag[T any] struct {
+	into        *T
+	parse       func(string) (T, error)
+	placeholder string
+}
+
+func (f parsedFlag[T]) String() string { return "" }
+func (f parsedFlag[T]) Type() string   { return f.placeholder }
+
+func (f parsedFlag[T]) Set(value string) (err error) {
+	*f.into, err = f.parse(value)
+	return err
+}
+
+// addFlag declares a flag whose bad values are usage errors. The default is
+// whatever into holds; usage should name it. Any choices feed shell completion.
+func addFlag[T any](command *cobra.Command, into *T, name, placeholder string, parse func(string) (T, error), usage string, choices ...string) {
+	command.Flags().Var(parsedFlag[T]{into, parse, placeholder}, name, usage)
+	if choices != nil {
+		// It fails only for a flag that is missing or has a completion already.
+		_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
+// between returns a parser of whole numbers in a range. It takes 1e6 and 1,000,000 too.
+func between[N int | int64](low, high N) func(string) (N, error) {
+	return func(value string) (N, error) {
+		x, err := strconv.ParseFloat(strings.NewReplacer(",000", "000", "_", "").Replace(value), 64)
+		if err != nil || x < float64(low) || x > float64(high) || x != float64(N(x)) {
+			return 0, fmt.Errorf("give a whole number from %d to %d", low, high)
+		}
+		return N(x), nil
+	}
+}
+
+func addTrainFlag(command *cobra.Command, into *split.TrainSize) {
+	addFlag(command, into, "train", "N", split.ParseTrainSize, "items to choose on: 250, 0.8 or 80% (default half)")
+}
+
+// addEpsFlag collects the levels of every use of the flag.
+func addEpsFlag(command *cobra.Command, into *[]split.Eps) {
+	addFlag(command, into, "eps", "LIST", func(value string) ([]split.Eps, error) {
+		more, err := split.ParseEpsList(value)
+		return append(*into, more...), err
+	}, "drops to report, such as 0.02,1/20 (default: a range\nthat suits the data)")
+}
+
+func addTiesFlag(command *cobra.Command, into *split.Ties) {
+	addFlag(command, into, "ties", "RULE", split.ParseTies,
+		fmt.Sprintf("random, pessimistic or optimistic (default %v)", *into), "random", "pessimistic", "optimistic")
+}
+
+func addSeedFlag(command *cobra.Command, into *uint64) {
+	command.Flags().Uint64Var(into, "seed", 1, "the same seed gives the same output")
+}
+
+func addSplitsFlag(command *cobra.Command, into *int64) {
+	addFlag(command, into, "splits", "N", between[int64](1, 1e13), "random splits to draw (default: enough for the\nprinted digits)")
+}
+
+func addThreadsFlag(command *cobra.Command, into *int) {
+	addFlag(command, into, "threads", "N", between(0, 4096), "threads to use (default all cores)")
+}
+
+func addJSONFlag(command *cobra.Command, into *bool) {
+	command.Flags().BoolVar(into, "json", false, "print JSON in place of text")
+}

@@ -1,0 +1,80 @@
+// Package report turns finished results into text, Markdown, JSON and HTML.
+// It computes no statistics.
+package report
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/overfit/overfit/split"
+)
+
+// Schema is the version of every JSON report. New keys do not change it.
+const Schema = 1
+
+type quantityJSON struct {
+	Value    float64   `json:"value"`
+	Kind     string    `json:"kind"`
+	Exact    string    `json:"exact,omitempty"`
+	Stderr   *float64  `json:"stderr,omitempty"`
+	Interval []float64 `json:"interval,omitempty"`
+	Log10    float64   `json:"log10,omitempty"`
+}
+
+// quantityOf returns nil for an absent quantity.
+func quantityOf(q split.Quantity) *quantityJSON {
+	out := &quantityJSON{Value: q.Value, Kind: q.Kind.String(), Log10: q.Log10}
+	switch q.Kind {
+	case split.Absent:
+		return nil
+	case split.Exact:
+		out.Exact = q.Exact.RatString()
+	case split.Estimate:
+		out.Stderr = &q.Stderr
+		fallthrough
+	case split.Bracket:
+		out.Interval = []float64{q.Low, q.High}
+	}
+	return out
+}
+
+// at returns the absent quantity where the list is nil.
+func at(quantities []split.Quantity, i int) split.Quantity {
+	if quantities == nil {
+		return split.Quantity{}
+	}
+	return quantities[i]
+}
+
+type warningJSON struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func warningsOf(warnings []split.Warning) []warningJSON {
+	out := make([]warningJSON, len(warnings))
+	for i, warning := range warnings {
+		out[i] = warningJSON(warning)
+	}
+	return out
+}
+
+type overfittingJSON struct {
+	Eps string        `json:"eps"`
+	Q   *quantityJSON `json:"q,omitempty"`
+	R   *quantityJSON `json:"r,omitempty"`
+}
+
+func overfittingOf(levels []split.Eps, answer split.Answer) []overfittingJSON {
+	rows := make([]overfittingJSON, len(levels))
+	for i, eps := range levels {
+		rows[i] = overfittingJSON{eps.String(), quantityOf(at(answer.Q, i)), quantityOf(at(answer.R, i))}
+	}
+	return rows
+}
+
+func writeJSON(w io.Writer, report any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}
