@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/report"
+)
+
+func init() { register(convertCommand) }
+
+func convertCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "convert PATH...",
+		Short: "Print the table exactly as it was understood",
+		Long: "Print the table exactly as it was understood: CSV with a row per item, a column\n" +
+			"per candidate, and 1 for correct. The reading taken goes to standard error.",
+		Args: cobra.MinimumNArgs(1),
+	}
+	flags := addInputFlags(command)
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		input, err := flags.load(command.Context(), paths)
+		if err != nil {
+			return err
+		}
+		table := input.Table
+		if err := report.CSV(command.OutOrStdout(), table); err != nil {
+			return err
+		}
+		account := text.Wrap("Read: ", fmt.Sprintf("%s by %s from %s",
+			text.Count(table.Items(), "item"), text.Count(table.Candidates(), "candidate"), input.Source))
+		for _, sentence := range input.Reading {
+			account += text.Wrap("      ", sentence)
+		}
+		for _, warning := range input.Warnings {
+			account += text.Wrap("Note: ", warning.Message)
+		}
+		_, err = fmt.Fprint(command.ErrOrStderr(), account)
+		return err
+	}
+	return command
+}
