@@ -1,0 +1,109 @@
+package kernel
+
+import (
+	"math"
+	"math/bits"
+)
+
+// A Density is the chance numerator/2^digits with which a draw first sets each
+// bit. It affects the cost of a draw, never its law.
+type Density struct{ numerator, digits int }
+
+// DensityFor returns the cheapest density for drawing about train of the items.
+// Each digit costs a pass of random planes, and each bit to be repaired costs
+// tries in inverse proportion to how common its value is.
+func DensityFor(items int, train float64) Density {
+	const passCost, tryCost = 5.0 / Lanes, 3.0 // cycles for each split
+	n := float64(items)
+	ones, zeros := max(1, train)/n, max(1, n-train)/n
+	var best Density
+	least := math.Inf(1)
+	for digits := range bits.Len(uint(items)) + 1 {
+		below := int(math.Ldexp(train/n, digits))
+		for _, numerator := range []int{below, min(below+1, 1<<digits)} {
+			p := math.Ldexp(float64(numerator), -digits)
+			excess := n*p - train
+			distance := math.Hypot(excess, 0.8*math.Sqrt(n*p*(1-p))) // about the mean of |surplus|
+			tries := (distance+excess)/2/ones + (distance-excess)/2/zeros
+			// Whole cycles, so that the last bit of a platform's arithmetic decides nothing.
+			if cost := math.Round(passCost*n*float64(digits) + tryCost*tries); cost < least {
+				least, best = cost, Density{numerator, digits}
+			}
+		}
+	}
+	return best
+}
+
+// run lists the offsets of consecutive planes, as many as stay in the first cache.
+var run = func() (offsets [512]Offset) {
+	for i := range offsets {
+		offsets[i] = OffsetOf(i)
+	}
+	return offsets
+}()
+
+// Draw sets exactly train[lane] of the planes in each lane, uniformly and
+// independently of the other lanes.
+//
+// It sets independent bits first, then flips uniformly chosen bits of the value
+// in surplus. Neither step tells one item from another, so by symmetry every
+// subset of the right size is equally likely.
+func (s *Source) Draw(planes []Plane, density Density, train *[Lanes]int32) {
+	tally := s.tally[:bits.Len(uint(len(planes)))]
+	clear(tally)
+	for first := 0; first < len(planes); first += len(run) {
+		part := planes[first:min(len(planes), first+len(run))]
+		s.scatter(part, density)
+		s.kernel.Add(tally, &part[0], run[:len(part)])
+	}
+	s.kernel.Read(&s.counts, tally)
+	for lane, want := range train {
+		s.repair(planes, uint8(lane), s.counts.At(uint8(lane))-int(want))
+	}
+}
+
+// scatter builds the density from its lowest binary digit: or with a fair bit
+// maps p to (1+p)/2, and maps it to p/2.
+func (s *Source) scatter(planes []Plane, density Density) {
+	if density.digits == 0 {
+		clear(planes)
+		if density.numerator == 1 {
+			s.kernel.Invert(planes)
+		}
+		return
+	}
+	s.Fill(planes) // the numerator is odd, or fewer digits would have done
+	for digit := 1; digit < density.digits; digit++ {
+		masks := &fillAnd
+		if density.numerator>>digit&1 == 1 {
+			masks = &fillOr
+		}
+		s.kernel.fill(planes, &s.state, masks)
+	}
+}
+
+// repair is [Source.Below] unrolled into the hottest scalar loop of the product.
+// Its body has no branch that depends on the random bits, save a rare rejection.
+func (s *Source) repair(planes []Plane, lane uint8, surplus int) {
+	bit, word := uint64(1)<<(lane&63), lane>>6
+	deficit := uint64(surplus >> 63)
+	wanted := deficit & bit
+	missing := uint64(surplus) ^ deficit - deficit
+	n, used := uint64(len(planes)), s.used
+	for missing != 0 {
+		if used == bufferHalves {
+			s.Fill(s.buffer[:])
+			used = 0
+		}
+		product := uint64(s.half(used)) * n
+		used++
+		if low := uint32(product); low < uint32(n) && low < -uint32(n)%uint32(n) {
+			continue
+		}
+		cell := &planes[product>>32][word]
+		wrong := (*cell ^ wanted) & bit
+		*cell ^= wrong
+		missing -= uint64(bits.OnesCount64(wrong))
+	}
+	s.used = used
+}

@@ -1,0 +1,123 @@
+// Package kernel holds the loops that work on 256 splits at once.
+//
+// The data is sliced by split. An item is one [Plane], whose bit i says whether
+// split i trains on it. A number that differs between splits is a counter: a
+// slice of planes, one for each binary digit, the lowest first.
+//
+// Each loop is written in plain Go here, and again in AVX2 and NEON by the
+// generator. All versions give the same bits.
+package kernel
+
+//go:generate go run ./gen
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Lanes is the number of splits in a block.
+const Lanes = 256
+
+// A Plane holds one bit for each split of a block.
+type Plane [Lanes / 64]uint64
+
+// FirstLanes returns the plane in which the first n lanes are set.
+func FirstLanes(n int) (p Plane) {
+	for w := range p {
+		p[w] = 1<<min(64, max(0, n-64*w)) - 1
+	}
+	return p
+}
+
+// Has reports whether a lane is set.
+func (p *Plane) Has(lane uint8) bool { return p[lane>>6]>>(lane&63)&1 != 0 }
+
+// Flip inverts a lane.
+func (p *Plane) Flip(lane uint8) { p[lane>>6] ^= 1 << (lane & 63) }
+
+// Empty reports whether no lane is set.
+func (p *Plane) Empty() bool { return p[0]|p[1]|p[2]|p[3] == 0 }
+
+// Count returns the number of lanes that are set.
+func (p *Plane) Count() int {
+	return bits.OnesCount64(p[0]) + bits.OnesCount64(p[1]) + bits.OnesCount64(p[2]) + bits.OnesCount64(p[3])
+}
+
+// And returns the lanes that are set in both planes.
+func (p Plane) And(q Plane) Plane { return Plane{p[0] & q[0], p[1] & q[1], p[2] & q[2], p[3] & q[3]} }
+
+// Or returns the lanes that are set in either plane.
+func (p Plane) Or(q Plane) Plane { return Plane{p[0] | q[0], p[1] | q[1], p[2] | q[2], p[3] | q[3]} }
+
+// Without returns the lanes that are set in p and not in q.
+func (p Plane) Without(q Plane) Plane {
+	return Plane{p[0] &^ q[0], p[1] &^ q[1], p[2] &^ q[2], p[3] &^ q[3]}
+}
+
+// All yields the lanes that are set.
+func (p *Plane) All() iter.Seq[uint8] {
+	return func(yield func(uint8) bool) {
+		for w, word := range p {
+			for ; word != 0; word &= word - 1 {
+				if !yield(uint8(w<<6 + bits.TrailingZeros64(word))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// An Offset addresses a plane, in words from the start of its tile.
+type Offset = uint16
+
+// MaxTile is the number of planes that an Offset can reach.
+const MaxTile = 1 << 16 / len(Plane{})
+
+// OffsetOf returns the offset of a tile's i-th plane.
+func OffsetOf(i int) Offset { return Offset(i * len(Plane{})) }
+
+// A Comparison is the outcome of [Kernel.Lower] in each lane.
+type Comparison struct{ Less, Differs Plane }
+
+// A Kernel is one version of the loops. Counters and lists of planes are never
+// empty, and two counters have one width.
+type Kernel struct {
+	Name string
+
+	// Add adds the planes at the offsets to the counter, modulo its range. The
+	// number of offsets must itself fit in the counter.
+	Add func(counter []Plane, tile *Plane, offsets []Offset)
+	// Invert flips every bit, which turns a counter x into -x-1.
+	Invert func(planes []Plane)
+	// AddOneAnd adds 1 and another counter to the counter.
+	AddOneAnd func(counter []Plane, other *Plane)
+	// Lower compares a counter with the least so far, and updates the least.
+	Lower func(least []Plane, counter *Plane, outcome *Comparison)
+
+	// transpose turns 32 planes into 256 numbers of 32 bits; see [Counts].
+	transpose func(planes *Counts)
+	// fill merges fresh random bits r into each plane p: p&(r|keep) | r&set.
+	fill func(planes []Plane, state *generator, masks *fillMasks)
+}
+
+// Available lists the kernels that this processor can run, the fastest last.
+// GODEBUG=cpu.avx2=off, or the build tag purego, leaves the plain one.
+func Available() []*Kernel { return append([]*Kernel{&plain}, vectorKernels()...) }
+
+// Fastest returns the best kernel for this processor.
+func Fastest() *Kernel {
+	kernels := Available()
+	return kernels[len(kernels)-1]
+}
+
+// Counts holds a counter's value in each lane.
+type Counts [32]Plane
+
+// At returns the value in a lane.
+func (c *Counts) At(lane uint8) int { return int(uint32(c[lane&31][lane>>6] >> (lane & 32))) }
+
+// Read takes the values out of a counter of at most 31 digits.
+func (k *Kernel) Read(into *Counts, counter []Plane) {
+	clear(into[copy(into[:], counter):])
+	k.transpose(into)
+}

@@ -1,0 +1,40 @@
+//go:build (amd64 || arm64) && !purego
+
+package kernel
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/cpu"
+)
+
+func vectorKernels() []*Kernel {
+	name := "neon" // every arm64 processor has it
+	if runtime.GOARCH == "amd64" {
+		if name = "avx2"; !cpu.X86.HasAVX2 {
+			return nil
+		}
+	}
+	return []*Kernel{{
+		Name: name, Add: addVector, Invert: invertVector, AddOneAnd: addOneAndVector, Lower: lowerVector,
+		transpose: transposeVector, fill: fillVector,
+	}}
+}
+
+//go:noescape
+func addVector(counter []Plane, tile *Plane, offsets []Offset)
+
+//go:noescape
+func invertVector(planes []Plane)
+
+//go:noescape
+func addOneAndVector(counter []Plane, other *Plane)
+
+//go:noescape
+func lowerVector(least []Plane, counter *Plane, outcome *Comparison)
+
+//go:noescape
+func transposeVector(planes *Counts)
+
+//go:noescape
+func fillVector(planes []Plane, state *generator, masks *fillMasks)
