@@ -10,7 +10,15 @@ type Law struct {
 	counts map[cell]*big.Int
 }
 
-type cell struct{ candidate, trainErrors, among int }
+type cell struct {
+	pick
+	among int
+}
+
+type pick struct {
+	candidate, trainErrors int
+	sizes                  Sizes // zero for those of the question
+}
 
 // NewLaw returns an empty law for candidates with the given errors on all items.
 func NewLaw(errors []int) *Law { return &Law{errors: errors, counts: map[cell]*big.Int{}} }
@@ -18,90 +26,112 @@ func NewLaw(errors []int) *Law { return &Law{errors: errors, counts: map[cell]*b
 // Add records splits/among splits that choose the candidate with the given
 // train errors. among is 1, except where a random tie shares a split out.
 func (w *Law) Add(candidate, trainErrors int, splits *big.Int, among int) {
-	key := cell{candidate, trainErrors, among}
-	if count, ok := w.counts[key]; ok {
-		count.Add(count, splits)
-	} else if splits.Sign() != 0 {
-		w.counts[key] = new(big.Int).Set(splits)
+	w.AddSized(candidate, trainErrors, Sizes{}, splits, among)
+}
+
+// AddSized is [Law.Add] for splits whose error rates are taken over other sizes
+// than the question's, as with groups and graded scores.
+func (w *Law) AddSized(candidate, trainErrors int, sizes Sizes, splits *big.Int, among int) {
+	if splits.Sign() != 0 {
+		addAt(w.counts, cell{pick{candidate, trainErrors, sizes}, among}, splits)
+	}
+}
+
+func addAt[K comparable](sums map[K]*big.Int, key K, n *big.Int) {
+	if sum, ok := sums[key]; ok {
+		sum.Add(sum, n)
+	} else {
+		sums[key] = new(big.Int).Set(n)
 	}
 }
 
 // Answer evaluates the law once every split has been added. It leaves R out.
 // Sums are taken in integers over one denominator, and divided once.
 func (w *Law) Answer(question Question) Answer {
-	rows := w.commonCounts()
-	var total, trainErrors, testErrors, term big.Int
-	chosen := make([]big.Int, len(w.errors))
-	for a, row := range rows {
-		for s, count := range row {
-			chosen[a].Add(&chosen[a], count)
-			trainErrors.Add(&trainErrors, term.Mul(count, big.NewInt(int64(s))))
-			testErrors.Add(&testErrors, term.Mul(count, big.NewInt(int64(w.errors[a]-s))))
+	var total, term big.Int
+	chosen, trainErrors, testErrors := map[int]*big.Int{}, map[int]*big.Int{}, map[int]*big.Int{}
+	overfit := make([]map[int]*big.Int, len(question.Eps))
+	for i := range overfit {
+		overfit[i] = map[int]*big.Int{}
+	}
+	for p, count := range w.commonCounts() {
+		sizes, errors := p.sizes, w.errors[p.candidate]
+		if sizes == (Sizes{}) {
+			sizes = question.Sizes
 		}
-		total.Add(&total, &chosen[a])
+		total.Add(&total, count)
+		addAt(chosen, p.candidate, count)
+		addAt(trainErrors, sizes.Train, term.Mul(count, big.NewInt(int64(p.trainErrors))))
+		addAt(testErrors, sizes.Test(), term.Mul(count, big.NewInt(int64(errors-p.trainErrors))))
+		for i, eps := range question.Eps {
+			if p.trainErrors <= sizes.Threshold(errors, eps) {
+				addAt(overfit[i], p.candidate, count)
+			}
+		}
 	}
 	answer := Answer{
-		MeanTrainError: Fraction(&trainErrors, term.Mul(&total, big.NewInt(int64(question.Train)))),
-		MeanTestError:  Fraction(&testErrors, term.Mul(&total, big.NewInt(int64(question.Test())))),
-		Chosen:         fractions(chosen, &total),
+		MeanTrainError: meanRate(trainErrors, &total),
+		MeanTestError:  meanRate(testErrors, &total),
+		Chosen:         w.fractions(chosen, &total),
 	}
-	for _, eps := range question.Eps {
-		var overfit big.Int
-		shares := make([]big.Int, len(w.errors))
-		for a, row := range rows {
-			threshold := question.Threshold(w.errors[a], eps)
-			for s, count := range row {
-				if s <= threshold {
-					shares[a].Add(&shares[a], count)
-				}
-			}
-			overfit.Add(&overfit, &shares[a])
+	for _, shares := range overfit {
+		var sum big.Int
+		for _, share := range shares {
+			sum.Add(&sum, share)
 		}
-		answer.Q = append(answer.Q, Fraction(&overfit, &total))
+		answer.Q = append(answer.Q, Fraction(&sum, &total))
 		if question.Contributions {
-			answer.Contributions = append(answer.Contributions, fractions(shares, &total))
+			answer.Contributions = append(answer.Contributions, w.fractions(shares, &total))
 		}
 	}
 	return answer
 }
 
-// commonCounts returns the counts by candidate and train errors, all scaled by
-// the least common multiple of the tie sizes.
-func (w *Law) commonCounts() map[int]map[int]*big.Int {
-	multiple := big.NewInt(1)
+// commonCounts returns the counts scaled by a common multiple of the tie sizes.
+func (w *Law) commonCounts() map[pick]*big.Int {
 	factors := map[int]*big.Int{}
 	for key := range w.counts {
-		if factors[key.among] == nil {
-			among := big.NewInt(int64(key.among))
-			factors[key.among] = among
-			missing := new(big.Int).GCD(nil, nil, multiple, among)
-			multiple.Mul(multiple, missing.Quo(among, missing))
-		}
+		factors[key.among] = nil
 	}
-	for _, factor := range factors {
-		factor.Quo(multiple, factor)
+	multiple := commonMultiple(factors)
+	for among := range factors {
+		factors[among] = new(big.Int).Quo(multiple, big.NewInt(int64(among)))
 	}
-	rows := map[int]map[int]*big.Int{}
+	counts := make(map[pick]*big.Int, len(w.counts))
+	var scaled big.Int
 	for key, count := range w.counts {
-		if rows[key.candidate] == nil {
-			rows[key.candidate] = map[int]*big.Int{}
-		}
-		scaled := new(big.Int).Mul(count, factors[key.among])
-		if earlier := rows[key.candidate][key.trainErrors]; earlier != nil {
-			scaled.Add(scaled, earlier)
-		}
-		rows[key.candidate][key.trainErrors] = scaled
+		addAt(counts, key.pick, scaled.Mul(count, factors[key.among]))
 	}
-	return rows
+	return counts
 }
 
-func fractions(counts []big.Int, total *big.Int) []Quantity {
+// commonMultiple returns the least common multiple of a map's keys.
+func commonMultiple(byNumber map[int]*big.Int) *big.Int {
+	multiple := big.NewInt(1)
+	for key := range byNumber {
+		n := big.NewInt(int64(key))
+		multiple.Mul(multiple, n.Quo(n, new(big.Int).GCD(nil, nil, multiple, n)))
+	}
+	return multiple
+}
+
+// meanRate returns the sum of errors/size over the total.
+func meanRate(errorsBySize map[int]*big.Int, total *big.Int) Quantity {
+	multiple := commonMultiple(errorsBySize)
+	var sum, term big.Int
+	for size, errors := range errorsBySize {
+		sum.Add(&sum, term.Mul(errors, term.Quo(multiple, big.NewInt(int64(size)))))
+	}
+	return Fraction(&sum, multiple.Mul(multiple, total))
+}
+
+func (w *Law) fractions(byCandidate map[int]*big.Int, total *big.Int) []Quantity {
+	quantities := make([]Quantity, len(w.errors))
 	zero := Exactly(new(big.Rat))
-	quantities := make([]Quantity, len(counts))
-	for i := range counts {
-		quantities[i] = zero
-		if counts[i].Sign() != 0 {
-			quantities[i] = Fraction(&counts[i], total)
+	for a := range quantities {
+		quantities[a] = zero
+		if count, ok := byCandidate[a]; ok {
+			quantities[a] = Fraction(count, total)
 		}
 	}
 	return quantities

@@ -1,6 +1,7 @@
 package split
 
 import (
+	"fmt"
 	"math/big"
 
 	"github.com/overfit/overfit/matrix"
@@ -13,6 +14,17 @@ type Question struct {
 	Eps           []Eps
 	Uniform       bool // also find R
 	Contributions bool // also find each candidate's share of Q, where the engine is exact
+}
+
+// CheckFor reports whether the question suits a set of so many items or groups.
+func (q Question) CheckFor(units int) error {
+	if q.Items != units {
+		return fmt.Errorf("the question is about %d items, and the set has %d", q.Items, units)
+	}
+	if q.Ties < Random || q.Ties > Optimistic {
+		return fmt.Errorf("%d is no tie rule", int(q.Ties))
+	}
+	return q.Check()
 }
 
 // An Answer describes the chosen candidate over all splits. Candidates are

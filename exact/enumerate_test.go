@@ -1,0 +1,70 @@
+package exact
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/overfit/overfit/internal/oracle"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// enumerated returns Q, R, the two means and every column's P_a.
+func enumerated(t *testing.T, columns []string, train int, ties split.Ties, eps split.Eps) (got []*big.Rat) {
+	t.Helper()
+	table, err := matrix.FromErrors(columns...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	set, _ := table.Set()
+	plan, err := Enumerate(set, split.Question{Sizes: split.Sizes{Items: set.Items, Train: train}, Ties: ties, Eps: []split.Eps{eps}, Uniform: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	answer, err := plan.Run(t.Context(), split.Work{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	answer = answer.PerColumn(set.Duplicates, ties)
+	for _, q := range append([]split.Quantity{answer.Q[0], answer.R[0], answer.MeanTrainError, answer.MeanTestError}, answer.Chosen...) {
+		got = append(got, q.Exact)
+	}
+	return got
+}
+
+func TestEnumerateGivesTheGoldenCases(t *testing.T) {
+	cases := oracle.Golden(t)
+	if len(cases) != 146 {
+		t.Fatalf("%d cases, want 146", len(cases))
+	}
+	for _, c := range cases {
+		ties, _ := split.ParseTies(c.Ties)
+		eps, _ := split.ParseEps(c.Eps)
+		got := enumerated(t, c.Errors, c.Train, ties, eps)
+		want := append([]*big.Rat{c.Q, c.R, c.MeanTrainError, c.MeanTestError}, c.P...)
+		if slices.CompareFunc(got, want, (*big.Rat).Cmp) != 0 {
+			t.Errorf("%s: got %v, want %v", c.Name, got, want)
+		}
+	}
+}
+
+func TestEnumerateMatchesTheOracle(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for trial := range 150 {
+		items, candidates := 2+rng.IntN(12), 1+rng.IntN(12)
+		train, ties := 1+rng.IntN(items-1), split.Ties(trial%3)
+		if trial == 0 { // several tasks
+			items, candidates, train = 20, 3, 9
+		}
+		columns := oracle.RandomColumns(rng, items, candidates)
+		eps := split.NewEps(rng.Int64N(int64(train*(items-train))+1), int64(train*(items-train)))
+		truth := oracle.Solve(columns, train, ties.String())
+		got := enumerated(t, columns, train, ties, eps)
+		want := append([]*big.Rat{truth.Q(eps.Rat()), truth.R(eps.Rat()), truth.MeanTrainError, truth.MeanTestError}, truth.Chosen...)
+		if slices.CompareFunc(got, want, (*big.Rat).Cmp) != 0 {
+			t.Fatalf("%v, train %d, %v, eps %v: got %v, want %v", columns, train, ties, eps, got, want)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+// Package montecarlo answers a question from uniformly sampled splits.
+//
+// The same seed gives the same answer on any number of threads and any kernel:
+// each block of 256 splits has a random stream of its own, and tallies are
+// added as integers. Memory does not grow with the number of splits.
+package montecarlo
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/overfit/overfit/internal/contest"
+	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// Settings say how to sample.
+type Settings struct {
+	Splits int64 // 0 draws enough for a standard error of 0.001, or fewer on a huge table
+	Seed   uint64
+	split.Work
+
+	kernel *kernel.Kernel // tests choose one
+}
+
+// A Result holds estimates, and how they were made.
+type Result struct {
+	split.Answer
+	Splits int64
+	// Dropped candidates were too far behind to be worth counting. The chance
+	// that any of them ties or beats the best on a split is at most DropBound.
+	Dropped   int
+	DropBound float64
+}
+
+// Run samples splits of the units and chooses a candidate on each.
+func Run(ctx context.Context, losses *matrix.Losses, question split.Question, settings Settings) (Result, error) {
+	if err := question.CheckFor(losses.Units); err != nil {
+		return Result{}, err
+	}
+	if settings.Splits < 0 {
+		return Result{}, fmt.Errorf("%d splits cannot be drawn: ask for at least 1", settings.Splits)
+	}
+	if settings.kernel == nil {
+		settings.kernel = kernel.Fastest()
+	}
+	field, bound := viable(losses, question, dropBudget)
+	result := Result{Splits: settings.Splits, Dropped: len(losses.Totals) - len(field), DropBound: bound}
+	work := float64(losses.Units) * float64(len(losses.Vectors[0])*len(field)+drawCost)
+	if result.Splits == 0 {
+		result.Splits = defaultSplits(work)
+	}
+	blocks := (result.Splits + kernel.Lanes - 1) / kernel.Lanes
+	ready, err := contest.New(ctx, losses, field, question, blocks, settings.Work)
+	if err != nil {
+		return Result{}, err
+	}
+
+	// A task lasts about a millisecond, and a short run still feeds many threads.
+	perTask := max(1, min(int64(4e6/(work+2e4)), blocks/64))
+	start := func() *tally { return newTally(ready, losses, question, settings.kernel) }
+	tallies, err := parallel.Run(ctx, settings.Work, (blocks+perTask-1)/perTask, start, func(t *tally, task int64) error {
+		for block := task * perTask; block < min(blocks, (task+1)*perTask); block++ {
+			t.sampler.Splits(t.block.Planes, settings.Seed, block)
+			t.add(int(min(kernel.Lanes, result.Splits-block*kernel.Lanes)))
+		}
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	for _, other := range tallies[1:] {
+		tallies[0].merge(other)
+	}
+	result.Answer = tallies[0].answer(result.Splits)
+	return result, nil
+}
+
+// drawCost is the cost of drawing a unit, in cells of the table.
+const drawCost = 10
+
+// defaultSplits gives every probability a standard error of at most 0.001,
+// unless that would visit more cells than a core does in a few seconds. Then
+// it settles for as much as 0.005.
+func defaultSplits(cellsPerSplit float64) int64 {
+	const most, fewest, cells = 250_000, 10_000, 4e12
+	return max(fewest, int64(min(most, cells/cellsPerSplit))/fewest*fewest)
+}

@@ -1,0 +1,102 @@
+package montecarlo
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// dropBudget is the most by which dropping candidates may move a probability.
+const dropBudget = 1e-12
+
+// viable uses splitting: it drops the candidates whose chances of tying or
+// beating the best on a split add up to no more than the budget, and returns
+// the others with that sum. R needs every candidate, and the bound does not
+// hold for strata.
+func viable(losses *matrix.Losses, question split.Question, budget float64) (field []int, bound float64) {
+	field = make([]int, len(losses.Totals))
+	chances := make([]float64, len(field))
+	best := losses.Best()
+	for a := range field {
+		field[a], chances[a] = a, 1
+		if a != best && !question.Uniform && losses.Strata == nil {
+			chances[a] = upsetBound(differences(losses, a, best), question.Sizes, budget)
+		}
+	}
+	slices.SortStableFunc(field, func(a, b int) int { return cmp.Compare(chances[a], chances[b]) })
+	for bound+chances[field[0]] <= budget {
+		bound, field = bound+chances[field[0]], field[1:]
+	}
+	return field, bound
+}
+
+// A difference is a value of one candidate's loss less another's, and the
+// number of units that have it.
+type difference struct{ value, units float64 }
+
+func differences(losses *matrix.Losses, a, b int) []difference {
+	x, y := losses.Vectors[a], losses.Vectors[b]
+	if len(x) == 1 {
+		apart, behind := float64(x[0].Distance(y[0])), float64(losses.Totals[a]-losses.Totals[b])
+		return []difference{{1, (apart + behind) / 2}, {-1, (apart - behind) / 2}}
+	}
+	// Rounding down to four binary digits keeps the list short, and only helps a.
+	units := map[float64]float64{}
+	for unit := range losses.Units {
+		if d := x.At(unit) - y.At(unit); d != 0 {
+			fraction, exponent := math.Frexp(float64(d))
+			units[math.Ldexp(math.Floor(fraction*16), exponent-4)]++
+		}
+	}
+	var list []difference
+	for _, value := range slices.Sorted(maps.Keys(units)) {
+		list = append(list, difference{value, units[value]})
+	}
+	return list
+}
+
+// upsetBound bounds the chance that the differences on the train units sum to
+// at most 0. It returns 1 where that is plainly above the budget.
+//
+// A uniform split is a run of coins with the chance p = l/L, given that l of
+// them land heads. So for every t >= 0, by Chernoff's inequality,
+//
+//	P[sum <= 0] <= prod(1 - p + p exp(-t d)) / P[l heads]
+func upsetBound(list []difference, sizes split.Sizes, budget float64) float64 {
+	p := float64(sizes.Train) / float64(sizes.Items)
+	sum, squares := 0.0, 0.0
+	for _, d := range list {
+		sum += d.units * d.value
+		squares += d.units * d.value * d.value
+	}
+	if sum <= 0 || p*sum*sum/((1-p)*squares) < -math.Log(budget) {
+		return 1
+	}
+	// The logarithm of the product is convex in t, so bisect on its slope.
+	low, high := 0.0, 8*sum/((1-p)*squares)
+	least := 0.0
+	for range 12 {
+		t, log, slope := (low+high)/2, 0.0, 0.0
+		for _, d := range list {
+			heads := p * math.Exp(-t*d.value)
+			log += d.units * math.Log(1-p+heads)
+			slope -= d.units * d.value * heads / (1 - p + heads)
+		}
+		if least = min(least, log); slope < 0 {
+			low = t
+		} else {
+			high = t
+		}
+	}
+	logHeads := hypergeom.LogBinomial(sizes.Items, sizes.Train) +
+		float64(sizes.Train)*math.Log(p) + float64(sizes.Test())*math.Log1p(-p)
+	if chance := math.Exp(least - logHeads); chance <= budget {
+		return max(chance, 1e-300) // a bound must not underflow to 0
+	}
+	return 1
+}
