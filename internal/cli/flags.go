@@ -64,7 +64,7 @@ func addTiesFlag(command *cobra.Command, into *split.Ties) {
 }
 
 func addSeedFlag(command *cobra.Command, into *uint64) {
-	command.Flags().Uint64Var(into, "seed", 1, "the same seed gives the same output")
+	command.Flags().Uint64Var(into, "seed", 0, "the same seed gives the same output")
 }
 
 func addSplitsFlag(command *cobra.Command, into *int64) {

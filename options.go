@@ -1,0 +1,43 @@
+package overfit
+
+import (
+	"fmt"
+
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// Options say which splits to study, and how. The zero value gives the
+// command's defaults.
+type Options struct {
+	Train   split.TrainSize // counts groups, where the table has them
+	Eps     []split.Eps     // nil picks a range that suits the data
+	Ties    split.Ties
+	Uniform bool // also find R
+	Method  Method
+	Splits  int64 // for Monte Carlo; 0 draws enough for the printed digits
+	Seed    uint64
+	split.Work
+}
+
+// question fills in the defaults that depend on the table.
+func (o Options) question(losses *matrix.Losses) (split.Question, error) {
+	if losses.Capacities != nil && losses.Units < 2 {
+		return split.Question{}, fmt.Errorf("all items are in one group, and a split needs 2: use finer groups, or none")
+	}
+	sizes, err := o.Train.Of(losses.Units)
+	if err != nil {
+		if losses.Capacities != nil {
+			err = fmt.Errorf("%w (it counts groups)", err)
+		}
+		return split.Question{}, err
+	}
+	question := split.Question{Sizes: sizes, Ties: o.Ties, Eps: o.Eps, Uniform: o.Uniform}
+	if len(question.Eps) == 0 {
+		items := losses.Capacity / losses.Scale
+		train := int(int64(items) * int64(sizes.Train) / int64(sizes.Items))
+		errorRate := float64(losses.Totals[losses.Best()]) / float64(losses.Capacity)
+		question.Eps = split.DefaultEps(split.Sizes{Items: items, Train: train}, errorRate)
+	}
+	return question, question.CheckFor(losses.Units)
+}
