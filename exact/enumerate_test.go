@@ -11,8 +11,7 @@ import (
 	"github.com/overfit/overfit/split"
 )
 
-// enumerated returns Q, R, the two means and every column's P_a.
-func enumerated(t *testing.T, columns []string, train int, ties split.Ties, eps split.Eps) (got []*big.Rat) {
+func enumerated(t *testing.T, columns []string, train int, ties split.Ties, eps split.Eps) []*big.Rat {
 	t.Helper()
 	table, err := matrix.FromErrors(columns...)
 	if err != nil {
@@ -23,11 +22,17 @@ func enumerated(t *testing.T, columns []string, train int, ties split.Ties, eps 
 	if err != nil {
 		t.Fatal(err)
 	}
+	return fractionsOf(t, plan, set.Duplicates, ties)
+}
+
+// fractionsOf returns Q, R, the two means and every column's P_a.
+func fractionsOf(t *testing.T, plan Plan, duplicates matrix.Duplicates, ties split.Ties) (got []*big.Rat) {
+	t.Helper()
 	answer, err := plan.Run(t.Context(), split.Work{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	answer = answer.PerColumn(set.Duplicates, ties)
+	answer = answer.PerColumn(duplicates, ties)
 	for _, q := range append([]split.Quantity{answer.Q[0], answer.R[0], answer.MeanTrainError, answer.MeanTestError}, answer.Chosen...) {
 		got = append(got, q.Exact)
 	}
@@ -65,6 +70,27 @@ func TestEnumerateMatchesTheOracle(t *testing.T) {
 		want := append([]*big.Rat{truth.Q(eps.Rat()), truth.R(eps.Rat()), truth.MeanTrainError, truth.MeanTestError}, truth.Chosen...)
 		if slices.CompareFunc(got, want, (*big.Rat).Cmp) != 0 {
 			t.Fatalf("%v, train %d, %v, eps %v: got %v, want %v", columns, train, ties, eps, got, want)
+		}
+	}
+}
+
+func TestEnumerateMatchesTheOracleOnGroupsAndGrades(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for trial := range 100 {
+		units := 2 + rng.IntN(7)
+		scored := oracle.RandomScored(rng, units+trial%2*rng.IntN(30), units, 1+rng.IntN(5), []int{1, 2, 3, 10, 1000}[trial%5])
+		columns, groups := scored.Scores()
+		spec := matrix.Spec{Items: len(groups), Groups: groups}
+		for _, scores := range columns {
+			spec.Columns = append(spec.Columns, matrix.Column{Scores: scores})
+		}
+		table, _ := matrix.New(spec)
+		losses, _ := table.Losses()
+		train, eps := 1+rng.IntN(units-1), split.NewEps(rng.Int64N(4), 12)
+		plan, _ := EnumerateLosses(losses, split.Question{Sizes: split.Sizes{Items: units, Train: train}, Eps: []split.Eps{eps}, Uniform: true})
+		got := fractionsOf(t, plan, losses.Duplicates, split.Random)
+		if want := scored.Solve(train, eps.Rat()); slices.CompareFunc(got, want, (*big.Rat).Cmp) != 0 {
+			t.Fatalf("%v, train %d, eps %v: got %v, want %v", scored, train, eps, got, want)
 		}
 	}
 }

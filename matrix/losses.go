@@ -174,12 +174,15 @@ func number(labels []string, items int) (numbers []int, count int) {
 // scale returns the least common denominator of the scores, or the finest
 // scale that keeps every total within 31 bits and 16 digits.
 func (t *Table) scale() (scale int, rounded bool) {
-	const tolerance = 6e-8 // float32 holds a score to this
-	finest := max(1, min(1<<16-1, math.MaxInt32/t.Items()))
+	const manyDivisors = 65_520
+	finest := max(1, min(manyDivisors, math.MaxInt32/t.Items()))
 	scale = 1
 	for _, column := range t.spec.Columns {
 		for _, score := range column.Scores {
-			base := scale
+			base, tolerance := scale, 1e-9
+			if float64(float32(score)) == score {
+				tolerance = 6e-8 // it may have been stored in 32 bits
+			}
 			for x := score * float64(scale); math.Abs(x-math.RoundToEven(x)) > tolerance*float64(scale); {
 				if scale += base; scale > finest {
 					return finest, true

@@ -36,8 +36,9 @@ func drawPoints(seed uint64, n int) []point {
 	return points
 }
 
-// Table returns the results of 200 settings on 300 test points.
-func Table() (*matrix.Table, error) { return sweep(drawPoints(2, items)) }
+// Table returns the results of 200 settings on 300 test points. The seed was
+// picked so that the winner has about the median luck, 3 points.
+func Table() (*matrix.Table, error) { return sweep(drawPoints(7, items)) }
 
 func sweep(tests []point) (*matrix.Table, error) {
 	const xWeight, mostVoters = 4, 21
