@@ -2,6 +2,7 @@ package overfit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,11 +20,17 @@ type Method string
 const (
 	Auto       Method = "auto"       // an exact method where one is cheap, else Monte Carlo
 	MonteCarlo Method = "montecarlo" // sampled splits
+	Exact      Method = "exact"      // the cheapest of those below that fits the question
 	Enumerate  Method = "enumerate"  // every split
+	Blockwise  Method = "blockwise"  // a few candidates; see [exact.Blockwise]
+	Recurrent  Method = "recurrent"  // a few alike best candidates; see [exact.Recurrent]
+	Chain      Method = "chain"      // thresholds; see [exact.Chain]
 )
 
 // MethodNames lists what [ParseMethod] takes.
-func MethodNames() []string { return []string{string(Auto), string(MonteCarlo), string(Enumerate)} }
+func MethodNames() []string {
+	return []string{string(Auto), string(MonteCarlo), string(Exact), string(Enumerate), string(Blockwise), string(Recurrent), string(Chain)}
+}
 
 // ParseMethod reads a method's name.
 func ParseMethod(name string) (Method, error) {
@@ -37,11 +44,12 @@ func ParseMethod(name string) (Method, error) {
 const (
 	cheapSeconds     = 0.3 // by Auto
 	reachableSeconds = 600 // on request
+	fractionSeconds  = 10  // where the pair formula offers the same numbers in floating point
 )
 
 // A Procedure records how an answer was found.
 type Procedure struct {
-	Method Method // the one that ran, never Auto
+	Method Method // the one that ran, never Auto or Exact; "pair" is [exact.Pair]
 	split.Question
 
 	// For Monte Carlo; see [montecarlo.Result].
@@ -71,20 +79,56 @@ func solve(ctx context.Context, losses *matrix.Losses, question split.Question, 
 
 // planExact returns nil where Monte Carlo is to run.
 func planExact(losses *matrix.Losses, question split.Question, method Method) (*exact.Plan, error) {
-	switch method {
-	case MonteCarlo:
+	if method == MonteCarlo {
 		return nil, nil
-	case Auto, "":
-		if plan, err := exact.EnumerateLosses(losses, question); err == nil && plan.Seconds <= cheapSeconds {
+	}
+	if method == Auto || method == "" {
+		if plan, err := planWithin(losses, question, Exact, cheapSeconds); err == nil {
 			return &plan, nil
 		}
 		return nil, nil
-	case Enumerate:
-		plan, err := exact.EnumerateLosses(losses, question)
-		if err == nil && plan.Seconds > reachableSeconds {
-			err = fmt.Errorf("%s would take about %.1g seconds: use --method montecarlo", plan.Method, plan.Seconds)
-		}
-		return &plan, err
 	}
-	return nil, fmt.Errorf("%q is no method", method)
+	if _, err := ParseMethod(string(method)); err != nil {
+		return nil, err
+	}
+	plan, err := planWithin(losses, question, method, reachableSeconds)
+	switch {
+	case err == nil:
+		return &plan, nil
+	case !errors.Is(err, exact.ErrOutOfReach):
+		return nil, fmt.Errorf("%w (--method auto finds a method that fits)", err)
+	case method == Recurrent:
+		return nil, fmt.Errorf("%w; use --method auto, or overfit terms --budget N for a bracket", err)
+	case method == Exact:
+		return nil, fmt.Errorf("%w; use --method montecarlo, or fewer candidates", err)
+	}
+	return nil, fmt.Errorf("%w; use --method montecarlo, or auto", err)
+}
+
+// planWithin plans an exact method that takes at most the given seconds.
+func planWithin(losses *matrix.Losses, question split.Question, method Method, seconds float64) (plan exact.Plan, err error) {
+	set := losses.Set
+	switch {
+	case method == Enumerate, method == Exact && set == nil:
+		plan, err = exact.EnumerateLosses(losses, question)
+	case set == nil:
+		err = fmt.Errorf("the %s method needs scores of 0 or 1, and neither groups nor strata", method)
+	case method == Blockwise:
+		plan, err = exact.Blockwise(set, question)
+	case method == Recurrent:
+		plan, err = exact.Recurrent(set, question)
+	case method == Chain:
+		plan, err = exact.Chain(set, question)
+	default:
+		plan, err = exact.Cheapest(set, question, seconds)
+	}
+	if method == Exact && set != nil && (err != nil || plan.Seconds > fractionSeconds) {
+		if rounded, err := exact.Pair(set, question); err == nil && rounded.Seconds <= seconds {
+			return rounded, nil
+		}
+	}
+	if err != nil {
+		return plan, err
+	}
+	return plan, plan.Within(seconds)
 }

@@ -1,0 +1,165 @@
+package exact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"math/bits"
+	"sync"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// Chain plans the polynomial method for threshold classifiers, and for any set
+// whose candidates can be ordered so that no item's error flips twice. It finds
+// that order itself. From each candidate it walks to both ends, and counts the
+// splits on which none that it meets is better. It supports every tie rule, and
+// R. The cost is of the order of D L^3 additions, and D^2 L^3 for random ties.
+func Chain(set *matrix.Set, question split.Question) (Plan, error) {
+	c, err := contendersOf(set, question)
+	if err != nil {
+		return Plan{}, err
+	}
+	return chain(c, question)
+}
+
+func chain(c contenders, question split.Question) (Plan, error) {
+	r, err := newChainRun(c, question)
+	if err != nil {
+		return Plan{}, err
+	}
+	seconds, bytes := r.cost(false)
+	if folded, foldedBytes := r.cost(true); folded < seconds {
+		seconds, bytes, r.fold = folded, foldedBytes, true
+	}
+	seconds += count.AnswerSeconds(question, len(c.Errors)) + r.uniformSeconds()
+	if bytes > maxBytes {
+		return Plan{}, tooLarge("chain", fmt.Sprintf("it needs about %.2g GB of memory and %s", bytes/1e9, duration(seconds)))
+	}
+	return Plan{Method: "chain", Seconds: seconds, Run: r.run}, nil
+}
+
+type chainRun struct {
+	contenders
+	path
+	question split.Question
+	mostTied int      // the most columns in one tie; 0 unless ties are random
+	among    *big.Int // a multiple of every size of a tie
+	rank     []int
+	// fold makes the items that never flip a last step of the long side. That
+	// suits a few of them; many are better summed out by their own law.
+	fold bool
+}
+
+func newChainRun(c contenders, question split.Question) (*chainRun, error) {
+	p, ok := pathOf(c.Vectors, c.Errors)
+	if !ok {
+		return nil, errors.New("the chain method needs candidates that can be ordered so that no item's result changes twice, " +
+			"as with thresholds on one feature, and these cannot")
+	}
+	r := &chainRun{contenders: c, path: p, question: question}
+	if question.Ties == split.Random {
+		// A step to a tie has a test item, or else as many added as mended train items.
+		r.mostTied = min(len(c.Errors), 1+question.Test()+question.Train/2)
+		for _, copies := range c.Copies {
+			r.mostTied += copies - 1
+		}
+	}
+	return r, nil
+}
+
+func (r *chainRun) sides(position int, fold bool) (long, short []step) {
+	long, short = r.away(position)
+	if fold {
+		long = append(long, step{added: r.Items - r.flips - r.common, mended: r.common, to: -1})
+	}
+	return long, short
+}
+
+// slotWords returns the width of a slot for a side, with room for a factor of
+// the given bits and for a sum of train errors.
+func (r *chainRun) slotWords(steps []step, factorBits int) int {
+	return (itemsOf(steps)+factorBits+bits.Len(uint(r.question.Train)))/bits.UintSize + 1
+}
+
+func (r *chainRun) free(train int) hypergeom.Dist {
+	return hypergeom.Dist{Items: r.Items - r.flips, Marked: r.common, Drawn: r.question.Train - train}
+}
+
+// cost extrapolates from a few positions.
+func (r *chainRun) cost(fold bool) (seconds, bytes float64) {
+	samples := min(len(r.order), 16)
+	share := float64(len(r.order)) / float64(samples)
+	sizes := float64(min(r.flips, r.Items-r.flips, r.question.Train, r.question.Test()) + 1)
+	free := r.free(r.flips * r.question.Train / r.Items)
+	held := 0.0
+	for i := range samples {
+		long, short := r.sides((2*i+1)*len(r.order)/(2*samples), fold)
+		longCells, longAdditions := walkSize(long, r.question.Train, r.question.Test())
+		shortCells, shortAdditions := walkSize(short, r.question.Train, r.question.Test())
+		longWords, shortWords := float64(r.slotWords(long, 0)), float64(r.slotWords(short, r.mostTied*3/2))
+		longSlots, shortSlots := 1+0.4*float64(r.mostTied*len(long))/float64(len(r.order)), 1+0.8*float64(r.mostTied)
+		dot := 1e-9 * (40 + longSlots*longWords*shortWords)
+		time := 1e-9 * (longAdditions*(8+0.4*longSlots*longWords) + shortAdditions*(8+0.4*shortSlots*shortWords))
+		if fold {
+			time += shortCells * float64(1+len(r.question.Eps)) * dot / 2
+		} else {
+			terms := min(longCells*shortCells, sizes*float64(r.flips/2+1))
+			time += longCells*shortCells*min(1, 2*sizes/float64(r.flips+1))*dot +
+				terms*float64(2+len(r.question.Eps))/2*count.ProductSeconds(longWords+shortWords, count.Words(free.Items, free.Drawn))
+			held += share * terms * (100 + 8*(longWords+shortWords))
+		}
+		seconds += share * time
+		bytes = max(bytes, 32*(longCells*(4+longSlots*longWords)+shortCells*(4+shortSlots*shortWords)))
+	}
+	if !fold {
+		seconds += sizes * count.GroupSeconds(free)
+	}
+	return seconds + 3e-9*float64(r.mostTied)*float64(r.mostTied), bytes + held
+}
+
+func (r *chainRun) run(ctx context.Context, work split.Work) (split.Answer, error) {
+	r.among, r.rank = count.Multiple(r.mostTied), ranks(r.Errors, r.question.Ties)
+	tally := count.NewTally(r.question, r.Errors)
+	var batch count.Batch
+	var recording sync.Mutex
+	_, err := parallel.Run(ctx, work, int64(len(r.order)), func() *meeting { return &meeting{chainRun: r} }, func(m *meeting, position int64) error {
+		if err := m.walkFrom(ctx, int(position)); err != nil {
+			return err
+		}
+		if r.fold {
+			sums := m.sums()
+			recording.Lock()
+			defer recording.Unlock()
+			tally.AddSums(m.candidate, sums, r.among)
+			return nil
+		}
+		counts, err := m.convolve(ctx)
+		recording.Lock()
+		defer recording.Unlock()
+		for train, row := range counts {
+			for e, ways := range row {
+				if ways != nil {
+					batch.Add(r.free(train), r.among, count.Term{Candidate: m.candidate, TrainErrors: e, Weight: ways})
+				}
+			}
+		}
+		return err
+	})
+	if err == nil && !r.fold {
+		tally, err = batch.Tally(ctx, work, r.question, r.Errors)
+	}
+	if err != nil {
+		return split.Answer{}, err
+	}
+	answer := r.restore(tally.Answer())
+	if r.question.Uniform {
+		answer.R, err = r.uniform(ctx, work)
+	}
+	return answer, err
+}

@@ -1,0 +1,109 @@
+package exact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// maxBytes is the most memory that a method plans to use.
+const maxBytes = 1.5e9
+
+// ErrOutOfReach marks the refusal of a method that would need too much time or
+// memory. Other refusals say that the method does not fit the question.
+var ErrOutOfReach = errors.New("out of reach")
+
+func tooLarge(method, reason string) error {
+	return fmt.Errorf("the %s method is %w: %s", method, ErrOutOfReach, reason)
+}
+
+// Within returns an error, with the estimate, if the plan takes longer than
+// the given seconds.
+func (p Plan) Within(seconds float64) error {
+	if p.Seconds > seconds {
+		return tooLarge(p.Method, "it would take "+duration(p.Seconds))
+	}
+	return nil
+}
+
+func duration(seconds float64) string {
+	if seconds >= math.MaxFloat64 {
+		return "over 1e+300 years"
+	}
+	for _, unit := range []struct {
+		name    string
+		seconds float64
+	}{{"years", 365.25 * 86400}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}} {
+		if n := seconds / unit.seconds; n >= 1e4 {
+			return fmt.Sprintf("about %.0e %s", n, unit.name)
+		} else if n >= 2 {
+			return fmt.Sprintf("about %.0f %s", n, unit.name)
+		}
+	}
+	return fmt.Sprintf("about %.1f seconds", seconds)
+}
+
+// Cheapest returns the plan with the least estimated time among the methods
+// that fit the question. If that is over the given seconds, the error is
+// [ErrOutOfReach] with the estimate. Planning takes a small share of that limit,
+// and otherwise little more than a pass over the set.
+func Cheapest(set *matrix.Set, question split.Question, seconds float64) (Plan, error) {
+	c, err := contendersOf(set, question)
+	if err != nil {
+		return Plan{}, err
+	}
+	var best Plan
+	consider := func(plan Plan, err error) {
+		if err == nil && (best.Run == nil || plan.Seconds < best.Seconds) {
+			best = plan
+		}
+	}
+	consider(blockwise(c, question))
+	consider(Enumerate(set, question))
+	consider(chain(c, question))
+	consider(recurrent(c, question, min(seconds/100, best.Seconds/10, probeSeconds)))
+	if best.Seconds > seconds {
+		return Plan{}, fmt.Errorf("exact methods are %w: the cheapest that fits, %s, would take %s", ErrOutOfReach, best.Method, duration(best.Seconds))
+	}
+	return best, nil
+}
+
+// Pair plans Theorem 8 in floating point, for a set in which at most two
+// candidates can win. It reaches millions of items, where the fractions of
+// [Blockwise] grow too long. It supports every tie rule, and R.
+func Pair(set *matrix.Set, question split.Question) (Plan, error) {
+	c, err := contendersOf(set, question)
+	if err != nil {
+		return Plan{}, err
+	}
+	if len(c.Errors) > 2 {
+		return Plan{}, fmt.Errorf("the pair formula needs at most 2 candidates that can win, and there are %d", len(c.Errors))
+	}
+	last := len(c.Errors) - 1
+	both := (c.Errors[0] + c.Errors[last] - c.Vectors[0].Distance(c.Vectors[last])) / 2
+	pair := count.Pair{Both: both, Only: [2]int{c.Errors[0] - both, c.Errors[last] - both}}
+	pair.Copies[1] = c.Copies[last]
+	if last == 1 { // otherwise the first is a copy that never wins
+		pair.Copies[0] = c.Copies[0]
+	}
+	run := func(ctx context.Context, work split.Work) (split.Answer, error) {
+		answer, err := pair.Float(ctx, question, work)
+		if err != nil {
+			return answer, err
+		}
+		if last == 0 {
+			answer.Chosen = []split.Quantity{split.Exactly(big.NewRat(1, 1))}
+		}
+		for e, shares := range answer.Contributions {
+			answer.Contributions[e] = shares[1-last:]
+		}
+		return c.restore(answer), nil
+	}
+	return Plan{Method: "pair", Seconds: pair.Seconds(question), Run: run}, nil
+}

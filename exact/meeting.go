@@ -1,0 +1,199 @@
+package exact
+
+import (
+	"context"
+	"math/big"
+	"math/bits"
+
+	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/split"
+)
+
+// A meeting holds the two walks from one candidate.
+//
+// With random ties, a cell of a walk packs a vector of counts into one integer,
+// in slots of equal width, so that one addition serves them all. On the long side,
+// slot i counts the ways with i ties. On the short side, slot i sums the chance to
+// win the draw if the long side adds i ties. The two meet in a dot product.
+type meeting struct {
+	*chainRun
+	candidate             int
+	long, short           walk
+	longWords, shortWords int // of a slot
+	product               big.Int
+}
+
+func (m *meeting) walkFrom(ctx context.Context, position int) error {
+	long, short := m.sides(position, m.fold)
+	m.candidate = m.order[position]
+	m.longWords, m.shortWords = m.slotWords(long, 0), m.slotWords(short, m.among.BitLen())
+	m.long.start(m.question.Train, m.question.Test(), big.NewInt(1))
+	err := m.follow(ctx, &m.long, long, func(ways *big.Int, copies int) {
+		ways.Lsh(ways, uint(copies*m.longWords*bits.UintSize))
+	})
+	if err != nil {
+		return err
+	}
+	m.short.start(m.question.Train, m.question.Test(), m.chances(short))
+	return m.follow(ctx, &m.short, short, func(ways *big.Int, copies int) {
+		ways.Rsh(ways, uint(copies*m.shortWords*bits.UintSize))
+	})
+}
+
+// chances packs the candidate's chance to win a draw, times among, for each
+// number of other tied columns that can occur.
+func (m *meeting) chances(short []step) *big.Int {
+	if m.question.Ties != split.Random {
+		return big.NewInt(1)
+	}
+	slots := 0
+	m.long.cells(func(_, _ int, ways *big.Int) { slots = max(slots, (len(ways.Bits())+m.longWords-1)/m.longWords) })
+	for _, s := range short {
+		slots += m.Copies[s.to]
+	}
+	own := m.Copies[m.candidate]
+	slots = min(slots, m.mostTied-own+1)
+	packed := make([]big.Word, slots*m.shortWords)
+	var chance big.Int
+	for others := range slots {
+		chance.Mul(chance.Quo(m.among, big.NewInt(int64(own+others))), big.NewInt(int64(own)))
+		copy(packed[others*m.shortWords:], chance.Bits())
+	}
+	return new(big.Int).SetBits(packed)
+}
+
+// follow walks the steps, and keeps the splits on which the candidate beats
+// each one that it meets, or has a random tie with it.
+func (m *meeting) follow(ctx context.Context, w *walk, steps []step, tie func(ways *big.Int, copies int)) error {
+	for _, s := range steps {
+		if err := w.pass(ctx, s); err != nil {
+			return err
+		}
+		switch {
+		case s.to < 0:
+		case m.question.Ties == split.Random:
+			w.require(0)
+			for e := range w.rows {
+				if ways := w.cell(e, e); ways != nil {
+					tie(ways, m.Copies[s.to])
+				}
+			}
+		case m.rank[s.to] > m.rank[m.candidate]:
+			w.require(1)
+		default:
+			w.require(0)
+		}
+	}
+	return nil
+}
+
+// addDot adds the dot product of a cell from each side to sum.
+func (m *meeting) addDot(sum, long, short *big.Int) {
+	if m.question.Ties != split.Random {
+		sum.Add(sum, m.product.Mul(long, short))
+		return
+	}
+	x, y := long.Bits(), short.Bits()
+	size := m.longWords + m.shortWords + 2
+	words := append(m.product.Bits()[:0], make([]big.Word, size)...)
+	for i := range m.longWords {
+		for j := range m.shortWords {
+			low, high, top := stridedDot(x, y, i, j, m.longWords, m.shortWords)
+			var word, carry uint
+			for n, add := range [...]uint{low, high, top} {
+				word, carry = bits.Add(uint(words[i+j+n]), add, carry)
+				words[i+j+n] = big.Word(word)
+			}
+			for n := i + j + 3; carry != 0; n++ {
+				word, carry = bits.Add(uint(words[n]), 0, carry)
+				words[n] = big.Word(word)
+			}
+		}
+	}
+	sum.Add(sum, m.product.SetBits(words))
+}
+
+// stridedDot returns the sum of x[i] y[j], in three words, as i and j advance
+// by their strides.
+func stridedDot(x, y []big.Word, i, j, strideX, strideY int) (low, high, top uint) {
+	for ; uint(i) < uint(len(x)) && uint(j) < uint(len(y)); i, j = i+strideX, j+strideY {
+		upper, lower := bits.Mul(uint(x[i]), uint(y[j]))
+		var carry uint
+		low, carry = bits.Add(low, lower, 0)
+		high, carry = bits.Add(high, upper, carry)
+		top, _ = bits.Add(top, 0, carry)
+	}
+	return low, high, top
+}
+
+// sums joins walks that have passed every item, so that a short cell meets the
+// long cells of one diagonal. Running sums along it answer each eps at once.
+func (m *meeting) sums() *count.Sums {
+	sums := &count.Sums{Overfit: make([]big.Int, len(m.question.Eps))}
+	thresholds := make([]int, len(m.question.Eps))
+	for i, eps := range m.question.Eps {
+		thresholds[i] = m.question.Threshold(m.Errors[m.candidate], eps)
+	}
+	var long, longErrors, short, shortErrors, scratch big.Int
+	for train := range min(m.short.passed, m.question.Train) + 1 {
+		rest := m.question.Train - train
+		for _, sum := range []*big.Int{&long, &longErrors, &short, &shortErrors} {
+			sum.SetUint64(0)
+		}
+		last := min(rest, len(m.long.rows)-1)
+		for last >= 0 && m.long.cell(last, rest-last) == nil {
+			last--
+		}
+		// Short cells that overfit with a part of the diagonal.
+		for e := range last + 1 {
+			if ways := m.long.cell(e, rest-e); ways != nil {
+				long.Add(&long, ways)
+				longErrors.Add(&longErrors, scratch.Mul(ways, big.NewInt(int64(e))))
+			}
+			for i, threshold := range thresholds {
+				if ways := m.short.cell(threshold-e, train-(threshold-e)); ways != nil && e < last && long.Sign() != 0 {
+					m.addDot(&sums.Overfit[i], &long, ways)
+				}
+			}
+		}
+		// Short cells that overfit with all of it.
+		rows := min(train+1, len(m.short.rows))
+		for e := range rows {
+			if ways := m.short.cell(e, train-e); ways != nil {
+				short.Add(&short, ways)
+				shortErrors.Add(&shortErrors, scratch.Mul(ways, big.NewInt(int64(e))))
+			}
+			for i, threshold := range thresholds {
+				if e == min(threshold-last, rows-1) {
+					m.addDot(&sums.Overfit[i], &long, &short)
+				}
+			}
+		}
+		m.addDot(&sums.Splits, &long, &short)
+		m.addDot(&sums.TrainErrors, &longErrors, &short)
+		m.addDot(&sums.TrainErrors, &long, &shortErrors)
+	}
+	return sums
+}
+
+// convolve joins walks that have left out the items that never flip. It counts
+// the wins by the train items and then the train errors among the others.
+func (m *meeting) convolve(ctx context.Context) ([][]*big.Int, error) {
+	counts := make([][]*big.Int, min(m.flips, m.question.Train)+1)
+	least := m.flips - m.question.Test()
+	m.short.cells(func(e, c int, short *big.Int) {
+		for f := 0; f < len(m.long.rows) && ctx.Err() == nil; f++ {
+			row, base := &m.long.rows[f], e+c+f
+			for train := max(base+row.first, least); train < min(base+row.end, len(counts)); train++ {
+				if counts[train] == nil {
+					counts[train] = make([]*big.Int, len(m.long.rows)+len(m.short.rows))
+				}
+				if counts[train][e+f] == nil {
+					counts[train][e+f] = new(big.Int)
+				}
+				m.addDot(counts[train][e+f], &row.cells[train-base], short)
+			}
+		}
+	})
+	return counts, ctx.Err()
+}

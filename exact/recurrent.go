@@ -1,0 +1,163 @@
+package exact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"math/bits"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// probeSeconds is the most work that the recurrent method spends on its estimate.
+const probeSeconds = 0.3
+
+// Recurrent plans the method of Lemmas 3 and 4, which builds each candidate's
+// generating and destroying sets as the others are added. It suits sets whose
+// best candidates are few and alike. The number of terms can grow exponentially,
+// so the estimate comes from a short trial. It supports pessimistic and optimistic
+// ties, and not R.
+func Recurrent(set *matrix.Set, question split.Question) (Plan, error) {
+	c, err := contendersOf(set, question)
+	if err != nil {
+		return Plan{}, err
+	}
+	return recurrent(c, question, probeSeconds)
+}
+
+func recurrent(c contenders, question split.Question, probe float64) (Plan, error) {
+	r, err := newRecurrence(c, question)
+	if err != nil {
+		return Plan{}, err
+	}
+	return r.plan(question, probe)
+}
+
+func (r *recurrence) plan(question split.Question, probe float64) (Plan, error) {
+	trial, err := r.try(probe)
+	if err != nil {
+		return Plan{}, err
+	}
+	groups := min(trial.terms, float64(trial.mostTrain+1)*float64(trial.mostTest+1))
+	free := hypergeom.Dist{Items: r.Items, Marked: r.common, Drawn: question.Train}
+	return Plan{
+		Method:  "recurrent",
+		Seconds: trial.seconds + groups*count.GroupSeconds(free) + count.AnswerSeconds(question, min(len(r.Errors), int(min(trial.terms, 1e9)))),
+		Run:     func(ctx context.Context, work split.Work) (split.Answer, error) { return r.answer(ctx, question, work) },
+	}, nil
+}
+
+// A trial estimates a whole run from a sample of it.
+type trial struct {
+	seconds, terms      float64
+	mostTrain, mostTest int
+}
+
+// try expands a few leaders for a few parts of the core, within the given
+// seconds. An expansion that is cut short is taken to double at every step left.
+func (r *recurrence) try(limit float64) (trial, error) {
+	const samples = 16
+	parts := uint64(1) << len(r.core)
+	t := trial{seconds: float64(parts) * 1e-9 * (20 + 2*float64(len(r.Errors)))}
+	x := expansion{recurrence: r}
+	var leaders []int
+	tried := min(parts, samples)
+	for i := range tried {
+		part := i
+		if parts > samples {
+			part = mix(int(i)) % parts
+		}
+		leaders = r.leaders(part, leaders)
+		stride := len(leaders)/int(2*samples/tried) + 1
+		for j := 0; j < len(leaders); j += stride {
+			before := x.seconds
+			left, err := x.expand(context.Background(), part, leaders[j], leaders, limit)
+			seconds, terms := x.seconds-before, float64(len(x.terms))
+			if err != nil {
+				held := terms
+				if terms = math.Ldexp(terms, left); r.pruning.sign != 0 {
+					terms = min(terms, float64(r.pruning.budget))
+					seconds += float64(left) * terms * 2 * r.termSeconds()
+				}
+				if seconds += 2 * terms * r.termSeconds(); terms*r.termBytes() > maxBytes/2 {
+					return t, tooLarge("recurrent", fmt.Sprintf("one candidate has %.0f terms with %d rivals to come, and each can double them", held, left))
+				}
+			}
+			weight := float64(parts) / float64(tried) * float64(min(stride, len(leaders)-j))
+			t.seconds += weight * (seconds + 5e-8*terms + 1e-9*float64(len(leaders)))
+			t.terms += weight * terms
+			for _, term := range x.terms {
+				t.mostTrain, t.mostTest = max(t.mostTrain, term.train), max(t.mostTest, term.test)
+			}
+		}
+	}
+	return t, nil
+}
+
+// lanes is the number of tasks that share a run.
+const lanes = 256
+
+// visit expands one lane's share of the parts and their leaders.
+func (x *expansion) visit(ctx context.Context, lane, lanes int, found func(part uint64, candidate int) error) error {
+	parts := uint64(1) << len(x.core)
+	stride := max(1, lanes>>len(x.core))
+	var leaders []int
+	for part := uint64(lane) % parts; part < parts; part += uint64(lanes) {
+		leaders = x.leaders(part, leaders)
+		for j := lane >> len(x.core); j < len(leaders); j += stride {
+			_, err := x.expand(ctx, part, leaders[j], leaders, math.Inf(1))
+			if errors.Is(err, errUnfinished) {
+				return tooLarge("recurrent", fmt.Sprintf("one candidate has %d terms, which fill the memory", len(x.terms)))
+			}
+			if err == nil {
+				err = found(part, leaders[j])
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *recurrence) answer(ctx context.Context, question split.Question, work split.Work) (split.Answer, error) {
+	// Terms of one shape have one value. All fix every error but the common ones.
+	type shape struct{ candidate, trainErrors, train, test int }
+	type state struct {
+		expansion
+		weights map[shape]int64
+	}
+	start := func() *state { return &state{expansion{recurrence: r}, map[shape]int64{}} }
+	states, err := parallel.Run(ctx, work, lanes, start, func(s *state, lane int64) error {
+		return s.visit(ctx, int(lane), lanes, func(part uint64, a int) error {
+			for _, t := range s.terms {
+				s.weights[shape{a, bits.OnesCount64(r.onCore[a] & part), t.train, t.test}] += t.weight
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return split.Answer{}, err
+	}
+	var batch count.Batch
+	for _, s := range states {
+		for key, weight := range s.weights {
+			free := hypergeom.Dist{Items: r.Items - key.train - key.test, Marked: r.common, Drawn: question.Train - key.train}
+			batch.Add(free, nil, count.Term{Candidate: key.candidate, TrainErrors: key.trainErrors, Weight: big.NewInt(weight)})
+		}
+	}
+	tally, err := batch.Tally(ctx, work, question, r.Errors)
+	if err != nil {
+		return split.Answer{}, err
+	}
+	return r.restore(tally.Answer()), nil
+}

@@ -1,0 +1,51 @@
+package count
+
+import (
+	"math"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/split"
+)
+
+// The estimates below are in seconds on one core of a current processor. They
+// use no clock, so that every machine makes the same choices.
+
+// Words returns the length of C(n, j) in 64-bit words.
+func Words(n, j int) float64 { return 1 + max(0, hypergeom.LogBinomial(n, j))/(64*math.Ln2) }
+
+// ProductSeconds is the time to add a product of integers of x and y words.
+func ProductSeconds(x, y float64) float64 { return 1e-9 * (25 + x + y + 0.6*x*y) }
+
+// GroupSeconds is the time that [Tally.Add] spends on the law of a group.
+func GroupSeconds(free hypergeom.Dist) float64 {
+	if !free.Possible() {
+		return 0
+	}
+	low, high := free.Support()
+	words := Words(free.Items, free.Drawn)
+	steps := min(high, free.Mode()+1) - low
+	return 1e-9 * (1000 + 15*float64(free.Items) + float64(steps)*(60+6*words))
+}
+
+// AnswerSeconds is the time that [Tally.Answer] takes to bring its fractions to
+// lowest terms, when the given number of candidates is ever chosen.
+func AnswerSeconds(question split.Question, chosen int) float64 {
+	words := Words(question.Items, question.Train)
+	fractions := 2 + 2*len(question.Eps) + chosen
+	if question.Contributions {
+		fractions += chosen * len(question.Eps)
+	}
+	return 1e-9 * float64(fractions) * words * (250 + 3*words)
+}
+
+// Seconds is the time that [Pair.Float] takes: a sum over the bulk of one law
+// inside a sum over the bulk of another.
+func (p Pair) Seconds(question split.Question) float64 {
+	bulk := func(marked int) float64 { return 1 + 9*math.Sqrt(float64(min(marked, question.Items-marked))) }
+	sums := 4.0
+	if question.Uniform {
+		sums += float64(len(question.Eps))
+	}
+	most := max(p.Only[0], p.Only[1])
+	return 1e-9 * sums * bulk(p.Both+most) * (1000 + 5*bulk(most))
+}

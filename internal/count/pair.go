@@ -1,0 +1,162 @@
+package count
+
+import (
+	"context"
+	"math"
+	"sort"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/split"
+)
+
+// Rounded is the warning on every answer in floating point.
+var Rounded = split.Warning{Code: "floating_point", Message: "At this size the exact formula is evaluated in floating point, " +
+	"without cancellation. The numbers are rounded, not sampled."}
+
+// A Pair is two candidates, the second of which is the later column.
+type Pair struct {
+	Both   int    // the items that both get wrong
+	Only   [2]int // the items that one alone gets wrong
+	Copies [2]int // their weights in a random tie
+}
+
+// Errors returns each candidate's errors on all items.
+func (p Pair) Errors() []int { return []int{p.Both + p.Only[0], p.Both + p.Only[1]} }
+
+// Float evaluates Theorem 8 in floating point. Given that a candidate makes s
+// train errors, the train items fall independently among its errors and among
+// the other items, so its chance to win is a single sum. The cost is of the
+// order of the number of items.
+func (p Pair) Float(ctx context.Context, question split.Question, work split.Work) (split.Answer, error) {
+	var chosen, trainErrors, testErrors [2]float64
+	overfit := make([][2]float64, len(question.Eps))
+	err := parallel.Each(ctx, work, 2, func(a int) error {
+		errors := p.Errors()[a]
+		own := hypergeom.Dist{Items: question.Items, Marked: errors, Drawn: question.Train}
+		low, high := own.Support()
+		tie := p.tieShare(a, question.Ties)
+		wins := Memo(func(s int) float64 {
+			if ctx.Err() != nil {
+				return Never
+			}
+			// The rival's own train errors are Drawn less this law's count.
+			rest := question.Items - errors
+			mine := hypergeom.Dist{Items: errors, Marked: p.Only[a], Drawn: s}
+			clean := hypergeom.Dist{Items: rest, Marked: rest - p.Only[1-a], Drawn: question.Train - s}
+			chance := Never
+			for lead, share := range []float64{tie, 1 - tie} {
+				if share > 0 {
+					chance = LogAdd(chance, math.Log(share)+logSumAtMost(mine, clean, clean.Drawn-lead))
+				}
+			}
+			return own.LogProb(s) + chance
+		})
+		chosen[a] = LogSumUnimodal(low, high, wins)
+		trainErrors[a] = LogSumUnimodal(max(low, 1), high, func(s int) float64 { return wins(s) + math.Log(float64(s)) })
+		testErrors[a] = LogSumUnimodal(low, high, func(s int) float64 { return wins(s) + math.Log(float64(errors-s)) })
+		for e, eps := range question.Eps {
+			overfit[e][a] = LogSumUnimodal(low, min(high, question.Threshold(errors, eps)), wins)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return split.Answer{}, err
+	}
+	answer := split.Answer{
+		MeanTrainError: Chance(LogAdd(trainErrors[0], trainErrors[1]) - math.Log(float64(question.Train))),
+		MeanTestError:  Chance(LogAdd(testErrors[0], testErrors[1]) - math.Log(float64(question.Test()))),
+		Chosen:         []split.Quantity{Chance(chosen[0]), Chance(chosen[1])},
+		Warnings:       []split.Warning{Rounded},
+	}
+	for _, shares := range overfit {
+		answer.Q = append(answer.Q, Chance(LogAdd(shares[0], shares[1])))
+		if question.Contributions {
+			answer.Contributions = append(answer.Contributions, []split.Quantity{Chance(shares[0]), Chance(shares[1])})
+		}
+	}
+	if question.Uniform {
+		answer.R = make([]split.Quantity, len(question.Eps))
+		err = parallel.Each(ctx, work, len(question.Eps), func(e int) error {
+			answer.R[e] = Chance(p.logUniform(question.Sizes, question.Eps[e]))
+			return nil
+		})
+	}
+	return answer, err
+}
+
+// Chance returns the probability with the given logarithm, which rounding may
+// have lifted above 0.
+func Chance(log float64) split.Quantity { return split.FromLog(min(log, 0)) }
+
+// tieShare returns the chance that the candidate wins a tie.
+func (p Pair) tieShare(a int, ties split.Ties) float64 {
+	if ties == split.Random {
+		return float64(p.Copies[a]) / float64(p.Copies[0]+p.Copies[1])
+	}
+	if ties.Order(p.Errors())[1] == a {
+		return 1
+	}
+	return 0
+}
+
+// logUniform returns log R: the first overfits, or else the second does.
+func (p Pair) logUniform(sizes split.Sizes, eps split.Eps) float64 {
+	errors := p.Errors()
+	first, second := sizes.Threshold(errors[0], eps), sizes.Threshold(errors[1], eps)
+	own := hypergeom.Dist{Items: sizes.Items, Marked: errors[0], Drawn: sizes.Train}
+	low, high := own.Support()
+	rest := sizes.Items - errors[0]
+	low = max(low, first+1, sizes.Train-(rest-p.Only[1])-second)
+	return LogAdd(own.LogCDF(first), LogSumUnimodal(low, high, func(s int) float64 {
+		shared := hypergeom.Dist{Items: errors[0], Marked: p.Both, Drawn: s}
+		added := hypergeom.Dist{Items: rest, Marked: p.Only[1], Drawn: sizes.Train - s}
+		return own.LogProb(s) + logSumAtMost(shared, added, second)
+	}))
+}
+
+// rise returns P[S = s+1] / P[S = s].
+func rise(d hypergeom.Dist, s int) float64 {
+	return float64(d.Marked-s) * float64(d.Drawn-s) / (float64(s+1) * float64(d.Items-d.Marked-d.Drawn+s+1))
+}
+
+// logSumAtMost returns log P[X + Y <= limit] for independent X and Y, as the
+// sum over i of P[X = i] P[Y <= limit - i]. It goes down from the last i that
+// matters, so that the second factor only grows by additions.
+func logSumAtMost(x, y hypergeom.Dist, limit int) float64 {
+	first, last := x.Support()
+	lowY, highY := y.Support()
+	if last+highY <= limit {
+		return 0
+	}
+	if last = min(last, limit-lowY); last < first {
+		return Never
+	}
+	// The largest of the terms of P[Y <= limit - i] stands in for their sum.
+	mode := y.Mode()
+	roughRise := func(i int) float64 {
+		if limit-i > mode {
+			return rise(x, i)
+		}
+		return rise(x, i) / rise(y, limit-i-1)
+	}
+	peak := first + sort.Search(last-first, func(i int) bool { return roughRise(first+i) <= 1 })
+	i := peak
+	for term := 1.0; i < last && term > negligible; i++ {
+		term *= roughRise(i)
+	}
+	tail := y.LogCDF(limit - i)
+	start := x.LogProb(i) + tail
+	edge := math.Exp(y.LogProb(limit-i) - tail) // P[Y = j] / P[Y <= j]
+	sum := 1.0
+	for term := 1.0; i > first && (i > peak || term > negligible*sum); i-- {
+		edge *= rise(y, limit-i)
+		term *= (1 + edge) / rise(x, i-1)
+		edge /= 1 + edge
+		if edge < 0x1p-500 { // subnormal numbers are slow
+			edge = 0
+		}
+		sum += term
+	}
+	return start + math.Log(sum)
+}
