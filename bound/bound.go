@@ -1,0 +1,216 @@
+// Package bound computes upper bounds on the probability of overfitting, from
+// the Vapnik-Chervonenkis bound to those that use splitting and connectivity,
+// and the factors by which the first overestimates.
+//
+// The formulas use the symbols of package split, and these:
+//
+//	D    the number of distinct error vectors
+//	H_m  the chance that a fixed candidate with m errors overfits by eps
+//	H    the greatest H_m
+package bound
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/overfit/overfit/graph"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// Options holds what is known beyond the set. The zero value knows nothing.
+type Options struct {
+	// Ties is the rule whose Q is to be bounded.
+	Ties split.Ties
+	// Chosen is P_a under that rule for each vector of the set, or nil. Exact
+	// values give the true shatter profile, and estimates a sampled one.
+	Chosen []split.Quantity
+	// Dimension is the VC dimension of the family that the set was taken from.
+	// With 0 it is the least that Sauer's lemma allows.
+	Dimension int
+}
+
+// A Bound is one formula, applied to one set.
+type Bound struct {
+	Name       string
+	Guaranteed bool   // proved to be at least Q at every eps; otherwise it is only an estimate
+	Uniform    bool   // guaranteed to be at least R too
+	Note       string // why it is only an estimate, or what it assumes; may be empty
+
+	at func(*level) evaluation
+}
+
+type evaluation struct {
+	number
+	cover *Cover
+}
+
+// An Omission is a bound whose conditions fail.
+type Omission struct{ Name, Reason string }
+
+// A Value is a bound at one eps: a fraction where that is rational and cheap,
+// and otherwise rounded upwards. It is not cut off at 1.
+type Value struct {
+	split.Quantity
+	Cover *Cover // the best one, for the bounds that use clusters
+}
+
+// A Catalog holds the bounds that apply to one set at one size of split. It is
+// not safe for concurrent use.
+type Catalog struct {
+	Bounds   []Bound
+	Omitted  []Omission
+	Warnings []split.Warning
+
+	// Shatter is the best known shatter profile: the true one where P_a is exact,
+	// the sampled one where it is estimated, and otherwise every vector that is
+	// not proved unchoosable.
+	Shatter Profile
+
+	sizes   split.Sizes
+	vectors int
+	shapes  []shape // one per vector
+	classes []class
+	exact   bool
+	peaks   map[int64][]int
+}
+
+// New prepares every bound for a set, in time that is close to linear in it.
+func New(ctx context.Context, set *matrix.Set, sizes split.Sizes, options Options) (*Catalog, error) {
+	if err := sizes.Check(); err != nil {
+		return nil, err
+	}
+	if sizes.Items != set.Items || options.Chosen != nil && len(options.Chosen) != len(set.Vectors) {
+		return nil, fmt.Errorf("the sizes or the chances of being chosen do not fit a set of %d vectors on %d items",
+			len(set.Vectors), set.Items)
+	}
+	g, err := graph.New(ctx, set)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{sizes: sizes, vectors: len(set.Vectors), peaks: map[int64][]int{}}
+	if err := c.classify(ctx, g); err != nil {
+		return nil, err
+	}
+	covers, err := coverSet(ctx, set)
+	if err != nil {
+		return nil, err
+	}
+	c.exact = affordable(sizes, len(c.classes))
+	profile := g.Profile()
+	c.addClassical(options.Dimension)
+	c.addShatter(profile.Splitting, options)
+	c.addClusters(covers)
+	c.addConnected(g)
+	c.addSplitting(profile)
+	return c, nil
+}
+
+func (c *Catalog) add(bound Bound, formula func(*level) number) {
+	bound.at = func(v *level) evaluation { return evaluation{number: formula(v)} }
+	c.Bounds = append(c.Bounds, bound)
+}
+
+func (c *Catalog) omit(reason string, names ...string) {
+	for _, name := range names {
+		c.Omitted = append(c.Omitted, Omission{name, reason})
+	}
+}
+
+// At evaluates each of c.Bounds at an eps from 0 to 1.
+func (c *Catalog) At(eps split.Eps) []Value {
+	v := newLevel(c.sizes, eps, c.exact, c.peaks)
+	values := make([]Value, len(c.Bounds))
+	for i, bound := range c.Bounds {
+		result := bound.at(v)
+		values[i] = Value{result.roundedUp(), result.cover}
+	}
+	return values
+}
+
+// Certified returns, for each of c.Bounds, a level at which the bound is at most
+// 1 - confidence, or nil if not even eps = 1 is one. Where the bound is
+// guaranteed, the chosen candidate's delta stays below that level with at
+// least the given confidence.
+//
+// The level is found by bisection among the multiples of 0.0001, or of a finer
+// power of ten above 10,000 items. At the multiple before it the bound is too high.
+func (c *Catalog) Certified(ctx context.Context, confidence float64) ([]*split.Eps, error) {
+	if !(confidence > 0 && confidence < 1) {
+		return nil, fmt.Errorf("a confidence of %v is out of range: choose one between 0 and 1, such as 0.95", confidence)
+	}
+	risk := rounded(math.Log1p(-confidence))
+	steps := int64(math.Pow10(2 + int(math.Ceil(math.Log10(float64(max(c.sizes.Items, 1e4)))/2))))
+	levels := make([]*split.Eps, len(c.Bounds))
+	for i, bound := range c.Bounds {
+		for failed, held := int64(-1), steps+1; held-failed > 1; {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			middle := (failed + held) / 2
+			eps := split.NewEps(middle, steps)
+			if bound.at(newLevel(c.sizes, eps, false, c.peaks)).log <= risk.log+risk.tolerance() {
+				held, levels[i] = middle, &eps
+			} else {
+				failed = middle
+			}
+		}
+	}
+	return levels, nil
+}
+
+// A tally is a value with the number of times that it occurs.
+type tally[T any] struct {
+	value T
+	count int
+}
+
+// tallies merges equal values, and orders them so that sums do not depend on
+// the order of the columns.
+func tallies[T comparable](values []T, compare func(a, b T) int) []tally[T] {
+	var merged []tally[T]
+	for _, value := range slices.SortedFunc(slices.Values(values), compare) {
+		if merged == nil || merged[len(merged)-1].value != value {
+			merged = append(merged, tally[T]{value: value})
+		}
+		merged[len(merged)-1].count++
+	}
+	return merged
+}
+
+// sum adds up a formula over values that are tallied.
+func sum[T any](values []tally[T], formula func(T) number) number {
+	total := zero
+	for _, t := range values {
+		total = total.plus(formula(t.value).timesCount(t.count))
+	}
+	return total
+}
+
+// A Profile counts distinct error vectors by their number of errors.
+type Profile map[int]int
+
+// layers lists the counts above 0, the fewest errors first.
+func (p Profile) layers() []tally[int] {
+	var layers []tally[int]
+	for errors, count := range p {
+		if count > 0 {
+			layers = append(layers, tally[int]{errors, count})
+		}
+	}
+	slices.SortFunc(layers, func(a, b tally[int]) int { return cmp.Compare(a.value, b.value) })
+	return layers
+}
+
+// Total returns the number of vectors. For a shatter profile it is the local
+// shatter coefficient.
+func (p Profile) Total() int {
+	total := 0
+	for _, count := range p {
+		total += count
+	}
+	return total
+}
