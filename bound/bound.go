@@ -38,7 +38,7 @@ type Bound struct {
 	Name       string
 	Guaranteed bool   // proved to be at least Q at every eps; otherwise it is only an estimate
 	Uniform    bool   // guaranteed to be at least R too
-	Note       string // why it is only an estimate, or what it assumes; may be empty
+	Note       string // a sentence on why it is only an estimate, or on what it assumes; may be empty
 
 	at func(*level) evaluation
 }
@@ -69,6 +69,9 @@ type Catalog struct {
 	// the sampled one where it is estimated, and otherwise every vector that is
 	// not proved unchoosable.
 	Shatter Profile
+	// Local is the local shatter coefficient, the number of vectors that some
+	// split chooses: exact, or a bracket whose value is the total of Shatter.
+	Local split.Quantity
 
 	sizes   split.Sizes
 	vectors int

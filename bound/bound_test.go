@@ -126,7 +126,7 @@ func TestGuaranteedBoundsHold(t *testing.T) {
 			options.Chosen = p.chosen(truth)
 		case 1: // a sample that saw almost nothing
 			options.Chosen = slices.Repeat([]split.Quantity{split.Frequency(0, 1)}, len(p.set.Vectors))
-			options.Chosen[0] = split.Frequency(1, 1)
+			options.Chosen[slices.IndexFunc(p.chosen(truth), positive)] = split.Frequency(1, 1)
 		}
 		c := p.catalog(t, options)
 		c.exact = rng.IntN(2) == 0
@@ -136,6 +136,13 @@ func TestGuaranteedBoundsHold(t *testing.T) {
 				t.Fatalf("%v: %s is %v, Q is %v, R is %v", p, b.Name, got, q, r)
 			}
 			attained[b.Name] = attained[b.Name] || q.Sign() > 0 && got.Cmp(q) == 0
+		}
+		local := 0.0
+		for _, chosen := range p.chosen(truth) {
+			local += math.Ceil(chosen.Value)
+		}
+		if c.Local.Kind == split.Exact && c.Local.Value != local || c.Local.Kind == split.Bracket && (local < c.Local.Low || local > c.Local.High) {
+			t.Fatalf("%v: the local shatter coefficient is %v, not %v", p, local, c.Local)
 		}
 		if got := c.MeanTestErrorAtMost(); fractionOf(got).Cmp(truth.MeanTestError) < 0 {
 			t.Fatalf("%v: the mean test error %v is above its bound %v", p, truth.MeanTestError, got)
@@ -195,7 +202,7 @@ func TestBoundsEqualTheirFormulas(t *testing.T) {
 		if l == k {
 			floats["vc-exponential"] = float(vectors) * 1.5 * math.Exp(-eps*eps*l)
 			if growth := 1.5 * math.Pow(l+k, h) / math.Gamma(h+1); growth >= float(f.sauer(dimension)) {
-				floats["vc-dimension-exponential"] = growth * 1.5 * math.Exp(-eps*eps*l)
+				floats["vc-dimension-exp"] = growth * 1.5 * math.Exp(-eps*eps*l)
 			}
 		}
 

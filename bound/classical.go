@@ -10,14 +10,14 @@ import (
 	"github.com/overfit/overfit/split"
 )
 
-const unequalHalves = "the factor 1.5 exp(-eps² l) holds only when train and test are of one size"
+const unequalHalves = "The factor 1.5 exp(-eps² l) holds only when train and test are of one size."
 
 // addClassical adds the test-set bound H, and the VC bound D H with its
 // relaxations. They see nothing of the set but its size.
 func (c *Catalog) addClassical(dimension int) {
 	single := Bound{Name: "test-set", Guaranteed: c.vectors == 1, Uniform: c.vectors == 1}
 	if !single.Guaranteed {
-		single.Note = "it holds for one candidate fixed in advance, not for one that was chosen"
+		single.Note = "It holds for one candidate fixed in advance."
 	}
 	c.add(single, (*level).worstTail)
 
@@ -35,26 +35,26 @@ func (c *Catalog) addClassical(dimension int) {
 	for sauer(items, least).less(vectors) {
 		least++
 	}
-	note := fmt.Sprintf("VC dimension %d, as given", dimension)
+	note := fmt.Sprintf("The VC dimension is %d, as given.", dimension)
 	if dimension == 0 {
-		dimension, note = least, fmt.Sprintf("VC dimension %d, the least that this many candidates can have", least)
+		dimension, note = least, fmt.Sprintf("The VC dimension is taken as %d, the least that allows this many candidates.", least)
 	}
 	if dimension < least {
-		c.omit(fmt.Sprintf("a VC dimension of %d is too low: %d distinct candidates need at least %d", dimension, c.vectors, least),
-			"vc-dimension", "vc-dimension-exponential")
+		c.omit(fmt.Sprintf("A VC dimension of %d is too low: %d distinct candidates need at least %d.", dimension, c.vectors, least),
+			"vc-dimension", "vc-dimension-exp")
 		return
 	}
 	c.addProduct("vc-dimension", note, sauer(items, dimension), (*level).worstTail)
 	switch {
 	case !halves:
-		c.omit(unequalHalves, "vc-dimension-exponential")
+		c.omit(unequalHalves, "vc-dimension-exp")
 	case !powerCoversSauer(items, dimension):
-		c.omit(fmt.Sprintf("1.5 L^h/h! does not bound the number of candidates at L = %d, h = %d", items, dimension),
-			"vc-dimension-exponential")
+		c.omit(fmt.Sprintf("1.5 L^h/h! does not bound the number of candidates at L = %d, h = %d.", items, dimension),
+			"vc-dimension-exp")
 	default:
 		logFactorial, _ := math.Lgamma(float64(dimension) + 1)
 		growth := rounded(math.Log(1.5) + float64(dimension)*math.Log(float64(items)) - logFactorial)
-		c.addProduct("vc-dimension-exponential", note, growth, (*level).exponential)
+		c.addProduct("vc-dimension-exp", note, growth, (*level).exponential)
 	}
 }
 
@@ -100,6 +100,7 @@ func (c *Catalog) addShatter(all Profile, options Options) {
 	}
 	addSum(Bound{Name: "union", Guaranteed: true, Uniform: true}, all)
 
+	// Sampling undercounts, so a guarantee counts all that are not proved unchoosable.
 	choosable, seen := Profile{}, Profile{}
 	fewest := c.classes[0].value.errors
 	for a, shape := range c.shapes {
@@ -110,16 +111,20 @@ func (c *Catalog) addShatter(all Profile, options Options) {
 		if positive(chosen) {
 			seen[shape.errors]++
 		}
-		if chosen.Kind == split.Exact && positive(chosen) || chosen.Kind != split.Exact && !shape.unchoosable(c.sizes, options.Ties, fewest) {
+		if positive(chosen) || chosen.Kind != split.Exact && !shape.unchoosable(c.sizes, options.Ties, fewest) {
 			choosable[shape.errors]++
 		}
 	}
-	local := choosable.Total()
-	c.Shatter = choosable
-	c.add(Bound{Name: "local-shatter", Guaranteed: true}, func(v *level) number { return v.worstTail().timesCount(local) })
+	least, most := max(1, seen.Total()), choosable.Total()
+	c.add(Bound{Name: "local-shatter", Guaranteed: true}, func(v *level) number { return v.worstTail().timesCount(most) })
 	addSum(Bound{Name: "shatter-profile", Guaranteed: true}, choosable)
-	if slices.ContainsFunc(options.Chosen, func(p split.Quantity) bool { return p.Kind == split.Estimate }) {
-		c.Shatter = seen
-		addSum(Bound{Name: "shatter-profile-sampled", Note: "it counts only the candidates that a sampled split chose"}, seen)
+
+	c.Shatter, c.Local = choosable, whole(most).quantity()
+	if least < most {
+		c.Local = split.Quantity{Kind: split.Bracket, Value: float64(most), Low: float64(least), High: float64(most)}
+	}
+	if least < most && len(seen) > 0 {
+		c.Shatter, c.Local.Value = seen, float64(least)
+		addSum(Bound{Name: "sampled-profile", Note: "It misses the candidates that no sampled split chose."}, seen)
 	}
 }

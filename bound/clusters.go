@@ -114,7 +114,7 @@ func (c *Catalog) addClusters(covers []Cover) {
 		assumed = append(assumed, option{Cover{r, float64(c.vectors) / float64(2*r+1)}, fraction(int64(c.vectors), int64(2*r+1))})
 	}
 	add(Bound{Name: "bax", Guaranteed: true, Uniform: true}, found)
-	add(Bound{Name: "bax-hyperplanes", Note: "it takes a ball of radius r to hold 2r+1 candidates, as if they were hyperplanes"}, assumed)
+	add(Bound{Name: "bax-hyperplanes", Note: "It takes a ball of radius r to hold 2r+1 candidates."}, assumed)
 }
 
 // logMiddleTail returns log H_m at a tooth of the sawtooth near m = L/2. That is

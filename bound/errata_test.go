@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/overfit/overfit/exact"
 	"github.com/overfit/overfit/split"
 )
 
@@ -30,6 +31,13 @@ func TestErratumFloorInFormula11(t *testing.T) {
 	wantFraction(t, "with the floor (11)", p.plain().eleven(floor(p.eps.Rat())), "1")
 	wantFraction(t, "with the ceiling (11)", p.value(t, "formula-11"), "0")
 	wantFraction(t, "Q", p.q(), "0")
+}
+
+func TestErratumSimplifiedProcedureIsNotFormula11(t *testing.T) {
+	p := newProblem("000 001 010", 1, "1/4", split.Pessimistic)
+	plan := must(exact.Simplified(p.set, split.Question{Sizes: p.sizes, Ties: p.ties, Eps: []split.Eps{p.eps}}))
+	wantFraction(t, "the simplified procedure", must(plan.Run(t.Context(), split.Work{})).Q[0].Exact, "1")
+	wantFraction(t, "(11)", p.value(t, "formula-11"), "4/3")
 }
 
 func TestErratumPooledFormula12IsNoBound(t *testing.T) {

@@ -107,28 +107,35 @@ func (x number) roundedUp() split.Quantity {
 	return x.quantity()
 }
 
-// Ratio returns x/y, of which at most one may be an estimate or a bracket. It
-// is absent unless y is known to be above 0: an event that sampling never saw
-// gives no ratio.
+// Ratio returns x/y. It is absent unless y is known to be above 0, and so is an
+// x that is estimated: an event that sampling never saw gives no ratio.
+//
+// Where both are estimates their errors are taken as independent, which
+// overstates the error of R/Q from one sample.
 func Ratio(x, y split.Quantity) split.Quantity {
-	if x.Kind == split.Absent || !positive(y) {
+	if x.Kind == split.Absent || !positive(y) || uncertain(x) && !positive(x) {
 		return split.Quantity{}
 	}
 	ratio := numberOf(x).over(numberOf(y)).quantity()
-	scale := func(top, bottom float64) float64 {
-		return min(math.Exp(ratio.Log()+math.Log(top)-math.Log(bottom)), math.MaxFloat64)
+	if !positive(ratio) || !uncertain(x) && !uncertain(y) {
+		return ratio
 	}
-	switch {
-	case uncertain(x) && x.Value > 0:
-		ratio.Kind, ratio.Stderr = x.Kind, scale(x.Stderr, x.Value)
-		ratio.Low, ratio.High = scale(x.Low, x.Value), scale(x.High, x.Value)
-	case uncertain(x):
-		return split.Quantity{}
-	case uncertain(y) && positive(ratio):
-		ratio.Kind, ratio.Stderr = y.Kind, scale(y.Stderr, y.Value)
-		ratio.Low, ratio.High = scale(y.Value, y.High), scale(y.Value, y.Low)
+	top, bottom := relative(x), relative(y)
+	scaled := func(factor float64) float64 { return min(math.Exp(ratio.Log()+math.Log(factor)), math.MaxFloat64) }
+	ratio.Kind = split.Bracket
+	if x.Kind == split.Estimate || y.Kind == split.Estimate {
+		ratio.Kind, ratio.Stderr = split.Estimate, scaled(math.Hypot(top.Stderr, bottom.Stderr))
 	}
+	ratio.Low, ratio.High = scaled(top.Low/bottom.High), scaled(top.High/bottom.Low)
 	return ratio
+}
+
+// relative returns the error and the interval of a positive quantity as multiples of its value.
+func relative(q split.Quantity) split.Quantity {
+	if !uncertain(q) {
+		return split.Quantity{Low: 1, High: 1}
+	}
+	return split.Quantity{Stderr: q.Stderr / q.Value, Low: q.Low / q.Value, High: q.High / q.Value}
 }
 
 func uncertain(q split.Quantity) bool { return q.Kind == split.Estimate || q.Kind == split.Bracket }

@@ -67,7 +67,7 @@ func (c *Catalog) addSplitting(profile graph.Profile) {
 	if profile.Splitting[0] > 0 {
 		c.addRealizable(profile)
 	} else {
-		c.omit("they need a candidate without errors", "formula-12-pooled", "formula-12", "formula-11")
+		c.omit("They need a candidate without errors.", "formula-12-pooled", "formula-12", "formula-11")
 	}
 	c.add(Bound{Name: "splitting-connectivity", Guaranteed: true}, func(v *level) number {
 		return sum(c.classes, func(s shape) number {
@@ -119,7 +119,7 @@ func (c *Catalog) addRealizable(profile graph.Profile) {
 		return v.chance(event{inTest: m}).times(sum(connectivities, rate.power))
 	}
 
-	c.add(Bound{Name: "formula-12-pooled", Note: "it takes the connectivity to be spread alike in every layer"},
+	c.add(Bound{Name: "formula-12-pooled", Note: "It takes connectivity to be spread alike in every layer."},
 		overLayers(func(v *level, m int) number {
 			return corrected(v, m, pooled).times(fraction(int64(profile.Splitting[m]), int64(c.vectors)))
 		}))

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/overfit/overfit"
+	"github.com/overfit/overfit/report"
+	"github.com/overfit/overfit/split"
+)
+
+func init() { register(newBoundsCommand) }
+
+func newBoundsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "bounds PATH...",
+		Short: "Put every upper bound beside the true chance of overfitting",
+		Long: "Put every upper bound beside the true chance of overfitting, from Vapnik and\n" +
+			"Chervonenkis's to those that use splitting and connectivity, and say why the\n" +
+			"first is so far off. With a single eps the report shows the fractions too.",
+		Example: "  overfit bounds results.csv\n  overfit bounds results.csv --eps 1/20 --confidence 0.99 --json",
+		Args:    needPaths,
+	}
+	var json bool
+	options := overfit.BoundsOptions{Options: overfit.Options{Ties: split.Pessimistic}}
+	command.Flags().SortFlags = false
+	addJSONFlag(command, &json)
+	addOptionFlags(command, &options.Options)
+	addFlag(command, &options.Confidence, "confidence", "P", parseCertainty, "confidence of each bound's eps (default 0.95)")
+	addFlag(command, &options.Dimension, "vc-dimension", "H", between[int](1, 1e9), "VC dimension of the candidates' family (default:\nthe least that their number allows)")
+	command.Flags().Bool("uniform", true, "R is always given")
+	command.Flags().Lookup("uniform").Hidden = true
+	flags := addInputFlags(command)
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		input, err := flags.load(command.Context(), paths)
+		if err != nil {
+			return err
+		}
+		update, erase := startProgress()
+		options.Progress = update
+		comparison, err := overfit.Bounds(command.Context(), input.Table, options)
+		erase()
+		if err != nil {
+			return fmt.Errorf("%s: %w", input.Source, err)
+		}
+		comparison.Warnings = slices.Concat(input.Warnings, comparison.Warnings)
+		result := report.Bounds{Comparison: comparison, Source: input.Source, Reading: input.Reading}
+		if json {
+			return result.JSON(command.OutOrStdout())
+		}
+		return result.Text(command.OutOrStdout())
+	}
+	return command
+}
+
+func parseCertainty(value string) (float64, error) {
+	share, err := split.ParseEps(value)
+	if err != nil || share.Float() == 0 || share.Float() == 1 {
+		return 0, errors.New("give a share between 0 and 1, such as 0.95 or 99%")
+	}
+	return share.Float(), nil
+}

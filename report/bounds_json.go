@@ -1,0 +1,166 @@
+package report
+
+import (
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/overfit/overfit"
+	"github.com/overfit/overfit/bound"
+)
+
+// Bounds is a result of [overfit.Bounds] with an account of its input.
+type Bounds struct {
+	overfit.Comparison
+	Source  string   // what was read
+	Reading []string // how it was read
+}
+
+type boundJSON struct {
+	Name string `json:"name"`
+	*quantityJSON
+	Guaranteed bool          `json:"guaranteed"`
+	Uniform    bool          `json:"uniform"`
+	Ratio      *quantityJSON `json:"ratio,omitempty"`
+	Radius     *int          `json:"radius,omitempty"`
+	Clusters   float64       `json:"clusters,omitempty"`
+	Note       string        `json:"note,omitempty"`
+}
+
+type factorsJSON struct {
+	Reference int           `json:"reference_errors"`
+	Effective *quantityJSON `json:"effective_shatter"`
+	Dimension float64       `json:"implied_dimension"`
+	R1        *quantityJSON `json:"r1"`
+	R2        *quantityJSON `json:"r2"`
+	R3        *quantityJSON `json:"r3"`
+	R4        *quantityJSON `json:"r4"`
+	Total     *quantityJSON `json:"total"`
+}
+
+// factorsOf returns nil for nil.
+func factorsOf(f *bound.Factors) *factorsJSON {
+	if f == nil {
+		return nil
+	}
+	return &factorsJSON{
+		f.Reference, quantityOf(f.Effective), f.Dimension,
+		quantityOf(f.R1), quantityOf(f.R2), quantityOf(f.R3), quantityOf(f.R4), quantityOf(f.Total),
+	}
+}
+
+type levelJSON struct {
+	overfittingJSON
+	Bounds  []boundJSON  `json:"bounds"`
+	Factors *factorsJSON `json:"factors,omitempty"`
+}
+
+type certifiedJSON struct {
+	Name       string `json:"name"`
+	Eps        string `json:"eps,omitempty"`
+	Guaranteed bool   `json:"guaranteed"`
+}
+
+type quantileJSON struct {
+	Eps     string `json:"eps"`
+	Sampled bool   `json:"sampled"`
+}
+
+type omissionJSON struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+type layerCountJSON struct {
+	Errors int `json:"errors"`
+	Count  int `json:"count"`
+}
+
+func layerCountsOf(counts map[int]int) []layerCountJSON {
+	var layers []layerCountJSON
+	for _, errors := range slices.Sorted(maps.Keys(counts)) {
+		layers = append(layers, layerCountJSON{errors, counts[errors]})
+	}
+	return layers
+}
+
+type boundedCandidateJSON struct {
+	candidateJSON
+	ChosenAtMost *quantityJSON `json:"chosen_at_most,omitempty"`
+}
+
+type boundsJSON struct {
+	Schema              int                    `json:"schema"`
+	Input               inputJSON              `json:"input"`
+	Method              methodJSON             `json:"method"`
+	UniformMethod       methodJSON             `json:"uniform_method"`
+	Overfitting         []levelJSON            `json:"overfitting"`
+	Omitted             []omissionJSON         `json:"omitted"`
+	Confidence          float64                `json:"confidence"`
+	Certified           []certifiedJSON        `json:"certified"`
+	Quantile            *quantileJSON          `json:"quantile,omitempty"`
+	Local               *quantityJSON          `json:"local_shatter"`
+	Shatter             []layerCountJSON       `json:"shatter_profile"`
+	MeanTestError       *quantityJSON          `json:"mean_test_error,omitempty"`
+	MeanTestErrorAtMost *quantityJSON          `json:"mean_test_error_at_most"`
+	Candidates          []boundedCandidateJSON `json:"candidates"`
+	Warnings            []warningJSON          `json:"warnings"`
+}
+
+// JSON writes the comparison for programs.
+func (b Bounds) JSON(w io.Writer) error {
+	out := boundsJSON{
+		Schema: Schema,
+		Input: inputJSON{
+			Source: b.Source, Reading: b.Reading, Items: b.Table.Items(), Candidates: b.Table.Candidates(), Distinct: b.Distinct,
+		},
+		Method:              methodOf(b.Procedure),
+		UniformMethod:       methodOf(b.UniformProcedure),
+		Omitted:             []omissionJSON{},
+		Confidence:          b.Confidence,
+		Local:               quantityOf(b.Local),
+		Shatter:             layerCountsOf(b.Shatter),
+		MeanTestError:       quantityOf(b.MeanTestError),
+		MeanTestErrorAtMost: quantityOf(b.MeanTestErrorAtMost),
+		Warnings:            warningsOf(b.Warnings),
+	}
+	for _, level := range b.Levels {
+		out.Overfitting = append(out.Overfitting, b.levelOf(level))
+	}
+	for _, omission := range b.Omitted {
+		out.Omitted = append(out.Omitted, omissionJSON(omission))
+	}
+	for i, eps := range b.Certified {
+		out.Certified = append(out.Certified, certifiedJSON{Name: b.Bounds[i].Name, Guaranteed: b.Bounds[i].Guaranteed})
+		if eps != nil {
+			out.Certified[i].Eps = eps.String()
+		}
+	}
+	if b.Quantile != nil {
+		out.Quantile = &quantileJSON{b.Quantile.Eps.String(), b.Quantile.Sampled}
+	}
+	for j := range b.Table.Candidates() {
+		candidate := candidateJSON{Name: b.Table.Name(j), Score: b.Table.Mean(j), Chosen: quantityOf(at(b.Chosen, j))}
+		out.Candidates = append(out.Candidates, boundedCandidateJSON{candidate, quantityOf(at(b.ChosenAtMost, j))})
+	}
+	return writeJSON(w, out)
+}
+
+func (b Bounds) levelOf(level overfit.Level) levelJSON {
+	out := levelJSON{
+		overfittingJSON: overfittingJSON{Eps: level.Eps.String(), Q: quantityOf(level.Q), R: quantityOf(level.R)},
+		Factors:         factorsOf(level.Factors),
+	}
+	for i, value := range level.Values {
+		row := boundJSON{
+			Name: b.Bounds[i].Name, quantityJSON: quantityOf(value.Quantity),
+			Guaranteed: b.Bounds[i].Guaranteed, Uniform: b.Bounds[i].Uniform,
+			Ratio: quantityOf(level.Ratios[i]), Note: b.Bounds[i].Note,
+		}
+		if value.Cover != nil {
+			row.Radius, row.Clusters = &value.Cover.Radius, value.Cover.Clusters
+		}
+		out.Bounds = append(out.Bounds, row)
+	}
+	return out
+}

@@ -1,0 +1,244 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit"
+	"github.com/overfit/overfit/bound"
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/split"
+)
+
+// Text writes the comparison for a terminal. At a single eps it has room for
+// the fractions.
+func (b Bounds) Text(w io.Writer) error {
+	p := b.Procedure
+	out := distinctLines(b.Source, b.Reading, b.Table.Items(), b.Table.Candidates(), b.Distinct)
+	truth := "Q and R " + wayOf(p)
+	if b.UniformProcedure.Method != p.Method {
+		truth = "Q " + wayOf(p) + ", R " + wayOf(b.UniformProcedure)
+	}
+	out += text.Wrap("      ", fmt.Sprintf("Choose on %s, test on %s, %v ties. %s.", text.Number(p.Train), text.Number(p.Test()), p.Ties, truth))
+
+	out += "\nThe chance that the chosen candidate (Q) or any (R) drops by at least eps\n"
+	if len(b.Levels) == 1 {
+		level := b.Levels[0]
+		out += sideBySide(b.labels("eps = "+level.Eps.String(), "true Q", "true R"),
+			b.column("value", probability(level.Q, 4), probability(level.R, 4), func(i int) string { return magnitude(level.Values[i].Quantity, 4) }),
+			b.column("fraction", shortFraction(level.Q), shortFraction(level.R), func(i int) string { return shortFraction(level.Values[i].Quantity) }),
+			b.ratioColumn("times Q", level))
+	} else {
+		out += b.valueTable()
+		out += "\nThe same, as a multiple of Q\n"
+		var columns [][]string
+		for _, level := range b.Levels {
+			columns = append(columns, slices.Delete(b.ratioColumn(level.Eps.String(), level), 1, 2))
+		}
+		out += sideBySide(b.labels("eps", "true R"), columns...)
+	}
+	out += b.certifiedTable() + b.factorTable() + "\n" + b.remarks()
+	_, err := io.WriteString(w, out+warningLines(b.Warnings))
+	return err
+}
+
+// distinctLines says what was read, for the reports that merge duplicates.
+func distinctLines(source string, reading []string, items, candidates, distinct int) string {
+	lines := text.Wrap("Read: ", fmt.Sprintf("%s by %s (%s distinct) from %s",
+		text.Count(items, "item"), text.Count(candidates, "candidate"), text.Number(distinct), source))
+	for _, sentence := range reading {
+		lines += text.Wrap("      ", sentence)
+	}
+	return lines
+}
+
+func wayOf(p overfit.Procedure) string {
+	if p.Method == overfit.MonteCarlo {
+		return "from " + text.Count(p.Splits, "random split")
+	}
+	return fmt.Sprintf("over all splits (%s)", p.Method)
+}
+
+// labels lists the bounds' names under the given rows, marking the estimates.
+func (b Bounds) labels(first ...string) []string {
+	for _, bound := range b.Bounds {
+		if !bound.Guaranteed {
+			bound.Name += " ~"
+		}
+		first = append(first, bound.Name)
+	}
+	return first
+}
+
+func (b Bounds) column(title, q, r string, cell func(bound int) string) []string {
+	cells := []string{title, q, r}
+	for i := range b.Bounds {
+		cells = append(cells, cell(i))
+	}
+	return cells
+}
+
+func (b Bounds) ratioColumn(title string, level overfit.Level) []string {
+	return b.column(title, "", magnitude(level.ROverQ, 3), func(i int) string { return magnitude(level.Ratios[i], 3) })
+}
+
+// valueTable gives standard errors a row of their own, to keep the columns narrow.
+func (b Bounds) valueTable() string {
+	labels := b.labels("eps", "true Q", "true R")
+	var columns [][]string
+	for _, level := range b.Levels {
+		value := func(q split.Quantity) string {
+			value, _, _ := strings.Cut(probability(q, 3), " ± ")
+			return value
+		}
+		columns = append(columns, b.column(level.Eps.String(), value(level.Q), value(level.R),
+			func(i int) string { return magnitude(level.Values[i].Quantity, 3) }))
+	}
+	addErrors := func(row int, truth func(overfit.Level) split.Quantity) {
+		if !slices.ContainsFunc(b.Levels, func(level overfit.Level) bool { return truth(level).Kind == split.Estimate }) {
+			return
+		}
+		labels = slices.Insert(labels, row, "  its standard error")
+		for i, level := range b.Levels {
+			_, stderr, _ := strings.Cut(probability(truth(level), 3), " ± ")
+			columns[i] = slices.Insert(columns[i], row, stderr)
+		}
+	}
+	addErrors(3, func(level overfit.Level) split.Quantity { return level.R })
+	addErrors(2, func(level overfit.Level) split.Quantity { return level.Q })
+	return sideBySide(labels, columns...)
+}
+
+// certifiedTable folds its list in two.
+func (b Bounds) certifiedTable() string {
+	var rows [][]string
+	if q := b.Quantile; q != nil && q.Sampled {
+		rows = append(rows, []string{"true Q, sampled", q.Eps.String()})
+	} else if q != nil {
+		rows = append(rows, []string{"true Q", q.Eps.String()})
+	}
+	for i, label := range b.labels() {
+		level := "none"
+		if eps := b.Certified[i]; eps != nil {
+			level = eps.String()
+		}
+		rows = append(rows, []string{label, level})
+	}
+	half := (len(rows) + 1) / 2
+	for i, row := range rows[half:] {
+		rows[i] = append(rows[i], "", row[0], row[1])
+	}
+	confidence := strconv.FormatFloat(100*b.Confidence, 'g', 12, 64)
+	return "\nThe eps that the drop stays below, with " + confidence + "% confidence\n" + text.Table("lllll", rows[:half])
+}
+
+func (b Bounds) factorTable() string {
+	var columns [][]string
+	for _, level := range b.Levels {
+		if f := level.Factors; f != nil {
+			columns = append(columns, append([]string{level.Eps.String()}, factorCells(*f)...))
+		}
+	}
+	if columns == nil {
+		return ""
+	}
+	return "\nWhy the VC bound, D × 1.5 exp(-eps² l), is above Q\n" + sideBySide(append([]string{"eps"}, factorLabels...), columns...)
+}
+
+var factorLabels = []string{"r1, splitting", "r2, similarity", "r3, worst error count", "r4, exponential", "their product", "effective candidates", "their VC dimension"}
+
+func factorCells(f bound.Factors) []string {
+	var cells []string
+	for _, q := range []split.Quantity{f.R1, f.R2, f.R3, f.R4, f.Total, f.Effective} {
+		cells = append(cells, magnitude(q, 3))
+	}
+	return append(cells, fmt.Sprintf("%.2f", f.Dimension))
+}
+
+func (b Bounds) remarks() string {
+	local := text.Number(int(b.Local.Value))
+	if b.Local.Kind == split.Bracket {
+		local = fmt.Sprintf("from %s to %s, and the factors take %s", text.Number(int(b.Local.Low)), text.Number(int(b.Local.High)), local)
+	}
+	sentences := []string{
+		"The number of distinct candidates that can be chosen (the local shatter coefficient) is " + local + ".",
+		fmt.Sprintf("The mean test error is %s, and by splitting-connectivity at most %s.",
+			probability(b.MeanTestError, 4), magnitude(b.MeanTestErrorAtMost, 4)),
+	}
+	estimates := ""
+	for i, bound := range b.Bounds {
+		switch {
+		case !bound.Guaranteed:
+			estimates += text.Wrap("~ ", bound.Name+" is only an estimate. "+bound.Note)
+		case bound.Note != "" && !slices.Contains(sentences, bound.Note):
+			sentences = append(sentences, bound.Note)
+		case b.Levels[0].Values[i].Cover != nil:
+			var radii []string
+			for _, level := range b.Levels {
+				radii = append(radii, strconv.Itoa(level.Values[i].Cover.Radius))
+			}
+			sentences = append(sentences, "Bax's bound is lowest at radius "+strings.Join(slices.Compact(radii), ", ")+".")
+		}
+	}
+	out := text.Wrap("", strings.Join(sentences, " ")) + "\n" + estimates
+	var names []string
+	for i, omission := range b.Omitted {
+		names = append(names, omission.Name)
+		if i+1 == len(b.Omitted) || b.Omitted[i+1].Reason != omission.Reason {
+			out += text.Wrap("Left out: ", strings.Join(names, ", ")+". "+omission.Reason)
+			names = nil
+		}
+	}
+	return out
+}
+
+// magnitude writes a value that may be far above 1, without its error.
+func magnitude(q split.Quantity, digits int) string {
+	switch {
+	case q.Kind == split.Absent:
+		return "-"
+	case q.Value >= math.Pow10(digits)-0.5 && q.Value < 999_999:
+		return text.Number(int(math.Round(q.Value)))
+	}
+	return decimal(q, digits)
+}
+
+func shortFraction(q split.Quantity) string {
+	if q.Kind != split.Exact || len(q.Exact.RatString()) > longestFraction {
+		return ""
+	}
+	return q.Exact.RatString()
+}
+
+// sideBySide puts columns beside their labels, and goes on in another table
+// where the screen is full. A column with nothing below its title is left out.
+func sideBySide(labels []string, columns ...[]string) string {
+	const widest = 30
+	width := func(cells []string) int {
+		most := 0
+		for _, cell := range cells {
+			most = max(most, text.Width(cell))
+		}
+		return 2 + min(most, widest)
+	}
+	columns = slices.DeleteFunc(columns, func(cells []string) bool { return strings.Join(cells[1:], "") == "" })
+	var tables []string
+	for len(columns) > 0 {
+		shown := [][]string{labels}
+		for used := width(labels); len(columns) > 0 && used+width(columns[0]) <= text.Columns; columns = columns[1:] {
+			shown, used = append(shown, columns[0]), used+width(columns[0])
+		}
+		rows := make([][]string, len(labels))
+		for _, column := range shown {
+			for i, cell := range column {
+				rows[i] = append(rows[i], text.Shorten(cell, widest))
+			}
+		}
+		tables = append(tables, text.Table("l"+strings.Repeat("r", len(shown)-1), rows))
+	}
+	return strings.Join(tables, "\n")
+}
