@@ -44,6 +44,30 @@ func (b *Batch) Add(free hypergeom.Dist, among *big.Int, term Term) {
 // Seconds estimates the time that the groups take, apart from their terms.
 func (b *Batch) Seconds() float64 { return b.seconds }
 
+// ScaleSeconds estimates the further time that a long common multiple of the
+// divisors takes. It stops once that is over the limit.
+func (b *Batch) ScaleSeconds(question split.Question, candidates int, limit float64) (seconds float64) {
+	scale, plain := big.NewInt(1), Words(question.Items, question.Train)
+	sums, terms := float64(candidates*(2+len(question.Eps))), 0
+	for _, g := range b.groups {
+		terms += len(g.Terms)
+	}
+	growing := 0.0
+	for _, g := range b.groups {
+		if g.Among == nil || seconds > limit {
+			continue
+		}
+		words := float64(len(scale.Bits()))
+		if missing := MissingFactor(scale, g.Among); missing.BitLen() > 1 {
+			scale.Mul(scale, missing)
+			growing += sums / 2 * ProductSeconds(plain+words, float64(len(missing.Bits())))
+		}
+		seconds = growing + float64(terms*(2+len(question.Eps)))*ProductSeconds(words, float64(len(g.Among.Bits()))) +
+			sums*(gcdSeconds(plain+words)-gcdSeconds(plain))
+	}
+	return seconds
+}
+
 // Tally sums the terms, for candidates with the given errors on all items.
 func (b *Batch) Tally(ctx context.Context, work split.Work, question split.Question, errors []int) (*Tally, error) {
 	return Sum(ctx, work, question, errors, len(b.groups), func(t *Tally, i int) error {

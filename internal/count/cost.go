@@ -35,8 +35,10 @@ func AnswerSeconds(question split.Question, chosen int) float64 {
 	if question.Contributions {
 		fractions += chosen * len(question.Eps)
 	}
-	return 1e-9 * float64(fractions) * words * (250 + 3*words)
+	return float64(fractions) * gcdSeconds(words)
 }
+
+func gcdSeconds(words float64) float64 { return 1e-9 * words * (250 + 3*words) }
 
 // Seconds is the time that [Pair.Float] takes: a sum over the bulk of one law
 // inside a sum over the bulk of another.

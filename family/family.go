@@ -1,0 +1,278 @@
+// Package family gives the closed forms for the model sets of candidates in
+// Vorontsov (2010), and for the pencil and the grid that it cites. A family is a
+// plain struct; [Solve] answers a question about it and [Table] writes it out.
+//
+// In every family but [Pair] and [Layer] there is one best candidate, and each
+// of the others makes all of its Base errors and some more.
+package family
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/overfit/overfit/exact"
+	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// A Family is a model set of candidates: one of this package's structs.
+type Family interface {
+	// String describes the family and its parameters.
+	String() string
+	// layout checks the parameters.
+	layout(items int) (layout, error)
+	// solve returns errNoFormula where a general method has to answer.
+	solve(s *solver) (Result, error)
+}
+
+// MaxItems is the most items that a family may have.
+const MaxItems = 10_000_000
+
+// Arithmetic says how a formula is evaluated.
+type Arithmetic int
+
+// The kinds of arithmetic.
+const (
+	Auto      Arithmetic = iota // fractions where they take a few seconds at most
+	Fractions                   // exact, or an error where that is out of reach
+	Floats                      // floating point, with logarithms below its range
+)
+
+// Options say how to solve. The zero value is ready to use.
+type Options struct {
+	Arithmetic Arithmetic
+	Splits     int64 // where no exact method is within reach; 0 is Monte Carlo's default
+	Seed       uint64
+	split.Work
+}
+
+// A Share is the part that one candidate, or one layer, has in the outcome.
+type Share struct {
+	Name          string // of a candidate
+	Errors        int    // on all items
+	Chosen        split.Quantity
+	Contributions []split.Quantity // to Q at each eps, if the question asks for them
+}
+
+// A Result is the answer for a family. Its candidates are in Candidates and
+// Layers, and not in the Answer.
+type Result struct {
+	Family   Family
+	Question split.Question // with the default levels, if it named none
+	Method   string         // "formula", or the general method that stood in
+	Splits   int64          // drawn by Monte Carlo, for the answer or for R alone
+	Seed     uint64
+	split.Answer
+
+	// Candidates are in the order of the table's columns. An interval, a grid or
+	// a layer of over 2,000 candidates has none.
+	Candidates []Share
+	// Layers sum the candidates with equal errors, the best first. In floating
+	// point, both lists leave out the layers that are too rare to matter.
+	Layers []Share
+}
+
+// mostListed is the size up to which a family of exponential size lists its candidates.
+const mostListed = 2000
+
+// The estimated seconds that each way of solving may take.
+const (
+	quickSeconds     = 3   // fractions that were not asked for
+	floatSeconds     = 8   // floating point
+	reachableSeconds = 600 // fractions on request
+)
+
+// mostItemsInFractions keeps the fractions of Auto under about 6,000 digits.
+const mostItemsInFractions = 20_000
+
+var errNoFormula = errors.New("it has no closed form")
+
+// Solve finds Q, the mean errors and each candidate's share for any tie rule,
+// and R if the question asks for it. What has no closed form goes to the cheapest
+// exact method on the family's table, or else to Monte Carlo, with a warning.
+func Solve(ctx context.Context, family Family, question split.Question, options Options) (Result, error) {
+	if err := question.CheckFor(question.Items); err != nil {
+		return Result{}, err
+	}
+	layout, err := layoutOf(family, question.Items)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(question.Eps) == 0 {
+		question.Eps = split.DefaultEps(question.Sizes, float64(layout.fewestErrors)/float64(question.Items))
+	}
+	s := &solver{ctx: ctx, Question: question, Options: options, layout: layout}
+	result, err := family.solve(s)
+	if errors.Is(err, errNoFormula) || errors.Is(err, exact.ErrOutOfReach) {
+		result, err = s.standIn(err)
+	} else {
+		result.Method = "formula"
+	}
+	if err == nil && question.Uniform && result.R == nil {
+		err = s.addUniform(&result)
+	}
+	if err != nil {
+		return Result{}, fmt.Errorf("%v: %w", family, err)
+	}
+	result.Family, result.Question = family, question
+	result.Chosen, result.Contributions = nil, nil
+	if result.Layers == nil {
+		result.Layers = layersOf(result.Candidates)
+	}
+	rounded := func(q split.Quantity) bool { return q.Kind == split.Rounded }
+	if (rounded(result.MeanTestError) || slices.ContainsFunc(result.R, rounded)) && !slices.Contains(result.Warnings, count.Rounded) {
+		result.Warnings = slices.Insert(result.Warnings, 0, count.Rounded)
+	}
+	return result, nil
+}
+
+// A solver holds one question and the work spent on it.
+type solver struct {
+	ctx context.Context
+	split.Question
+	Options
+	layout       layout
+	float        bool
+	spent, limit float64 // estimated seconds
+}
+
+// spend records work, and reports whether there is time for it.
+func (s *solver) spend(seconds float64) bool {
+	s.spent += seconds
+	return s.spent <= s.limit
+}
+
+// stopped returns the reason to give up, if any.
+func (s *solver) stopped() error {
+	if s.spent > s.limit {
+		return fmt.Errorf("its formula is %w at this size (over %.0f seconds)", exact.ErrOutOfReach, s.limit)
+	}
+	return s.ctx.Err()
+}
+
+// fractionSeconds returns the time that exact arithmetic may take.
+func (s *solver) fractionSeconds() float64 {
+	switch {
+	case s.Arithmetic == Fractions:
+		return reachableSeconds
+	case s.Arithmetic == Floats || s.Items > mostItemsInFractions:
+		return 0
+	}
+	return quickSeconds
+}
+
+// layersOf sums the shares with equal errors.
+func layersOf(shares []Share) []Share {
+	shares = slices.SortedStableFunc(slices.Values(shares), func(a, b Share) int { return a.Errors - b.Errors })
+	var layers []Share
+	for _, share := range shares {
+		if len(layers) == 0 || layers[len(layers)-1].Errors != share.Errors {
+			layers = append(layers, Share{Errors: share.Errors, Chosen: share.Chosen, Contributions: slices.Clone(share.Contributions)})
+			continue
+		}
+		layer := &layers[len(layers)-1]
+		layer.Chosen = plus(layer.Chosen, share.Chosen)
+		for e, part := range share.Contributions {
+			layer.Contributions[e] = plus(layer.Contributions[e], part)
+		}
+	}
+	return layers
+}
+
+// plus adds the chances of disjoint events. The errors of estimates are
+// correlated, so a sum of them is absent.
+func plus(a, b split.Quantity) split.Quantity {
+	known := func(q split.Quantity) bool { return q.Kind == split.Exact || q.Kind == split.Rounded }
+	switch {
+	case !known(a) || !known(b):
+		return split.Quantity{}
+	case a.Kind == split.Exact && b.Kind == split.Exact:
+		return split.Exactly(new(big.Rat).Add(a.Exact, b.Exact))
+	}
+	return count.Chance(count.LogAdd(a.Log(), b.Log()))
+}
+
+// A layout is a family as a table.
+type layout struct {
+	fewestErrors int
+	items        int     // that some candidate gets wrong
+	candidates   float64 // may be infinite
+	columns      func(yield func(column) bool)
+}
+
+// A column is a candidate that errs on some ranges of items.
+type column struct {
+	name   string
+	ranges []itemRange
+}
+
+type itemRange struct{ first, end int }
+
+func layoutOf(family Family, items int) (layout, error) {
+	if items < 1 || items > MaxItems {
+		return layout{}, fmt.Errorf("a family has from 1 to %s items, not %s", text.Number(MaxItems), text.Number(items))
+	}
+	l, err := family.layout(items)
+	if err != nil {
+		return l, fmt.Errorf("%v: %w", family, err)
+	}
+	if l.items > items {
+		return l, fmt.Errorf("%v: it needs %s and there are %s: raise --items, or make it smaller", family, text.Count(l.items, "item"), text.Number(items))
+	}
+	return l, nil
+}
+
+// counts checks parameters that count items, and returns their sum.
+func counts(values ...int) (sum int, err error) {
+	for _, value := range values {
+		if value < 0 || value > MaxItems {
+			return 0, fmt.Errorf("%d is no number of items: give one from 0 to %s", value, text.Number(MaxItems))
+		}
+		sum += value
+	}
+	return sum, nil
+}
+
+// The limits on a table.
+const (
+	mostColumns = 1 << 20
+	mostCells   = 2e9
+)
+
+// Table returns the family's candidates on the given number of items. Where
+// the paper breaks a tie in favour of an earlier candidate, that one is a later
+// column, since the last column wins.
+func Table(family Family, items int) (*matrix.Table, error) {
+	layout, err := layoutOf(family, items)
+	if err != nil {
+		return nil, err
+	}
+	table, err := layout.table(items, mostCells)
+	if err != nil {
+		return nil, fmt.Errorf("%v: %w: make it smaller", family, err)
+	}
+	return table, nil
+}
+
+func (l layout) table(items int, cells float64) (*matrix.Table, error) {
+	if most := math.Floor(min(mostColumns, cells/float64(items))); l.candidates > most {
+		return nil, fmt.Errorf("its table is too large, with over %s on %s", text.Count(int(most), "candidate"), text.Count(items, "item"))
+	}
+	spec := matrix.Spec{Items: items}
+	for column := range l.columns {
+		wrong := matrix.NewBits(items)
+		for _, r := range column.ranges {
+			for item := r.first; item < r.end; item = (item | 63) + 1 {
+				wrong[item>>6] |= (1<<min(64, r.end-item) - 1) << (item & 63)
+			}
+		}
+		spec.Columns = append(spec.Columns, matrix.Column{Name: column.name, Errors: wrong})
+	}
+	return matrix.New(spec)
+}
