@@ -47,8 +47,8 @@ func (c *chooser) guess(leaders []contest.Leader, tied kernel.Plane) (open kerne
 	open = tied
 	for lane := range tied.All() {
 		for range sweepCost {
-			leader := &leaders[c.source.Below(uint32(len(leaders)))]
-			if leader.Lanes.Has(lane) && int(c.source.Below(uint32(mostCopies))) < c.copies[leader.Candidate] {
+			leader := &leaders[c.source.Below(uint64(len(leaders)))]
+			if leader.Lanes.Has(lane) && int(c.source.Below(uint64(mostCopies))) < c.copies[leader.Candidate] {
 				c.chosen[lane] = int32(leader.Candidate)
 				open.Flip(lane)
 				break
@@ -68,7 +68,7 @@ func (c *chooser) sweep(leaders []contest.Leader, tied kernel.Plane) {
 		}
 	}
 	for lane := range tied.All() {
-		columns[lane] = int32(c.source.Below(uint32(columns[lane])))
+		columns[lane] = int32(c.source.Below(uint64(columns[lane])))
 	}
 	for i := range leaders {
 		a := int32(leaders[i].Candidate)

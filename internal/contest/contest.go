@@ -67,10 +67,12 @@ type Block struct {
 
 	contest                *Contest
 	kernel                 *kernel.Kernel
-	candidates, capacities *counter
+	candidates, capacities counter
 	least, layerLeast      []kernel.Plane
 	counts                 kernel.Counts
 	outcome                kernel.Comparison
+	// These are made once, since a function value made for each block would be garbage.
+	onCandidate, onCapacity func(int, []kernel.Plane)
 }
 
 // Gap returns delta times the train capacity times the test capacity, which is
@@ -85,6 +87,8 @@ func (c *Contest) NewBlock(k *kernel.Kernel) *Block {
 		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.newCounter(k),
 		least: make([]kernel.Plane, c.candidates.width), layerLeast: make([]kernel.Plane, c.candidates.width),
 	}
+	b.onCandidate = b.race
+	b.onCapacity = func(_ int, train []kernel.Plane) { k.Read(&b.counts, train) }
 	for lane := range b.Train {
 		b.Train[lane] = c.question.Train * c.losses.Scale
 	}
@@ -97,7 +101,7 @@ func (c *Contest) NewBlock(k *kernel.Kernel) *Block {
 // Each sets Train, then calls visit with every candidate's train losses.
 func (b *Block) Each(visit func(candidate int, losses *kernel.Counts)) {
 	b.measureTrain()
-	b.candidates.count(b.Planes, func(v int, losses []kernel.Plane) {
+	b.candidates(b.Planes, func(v int, losses []kernel.Plane) {
 		b.kernel.Read(&b.counts, losses)
 		visit(b.contest.field[v], &b.counts)
 	})
@@ -107,7 +111,7 @@ func (b *Block) measureTrain() {
 	if b.capacities == nil {
 		return
 	}
-	b.capacities.count(b.Planes, func(_ int, train []kernel.Plane) { b.kernel.Read(&b.counts, train) })
+	b.capacities(b.Planes, b.onCapacity)
 	for lane := range b.Train {
 		b.Train[lane] = b.counts.At(uint8(lane))
 	}
@@ -116,28 +120,30 @@ func (b *Block) measureTrain() {
 // Judge finds the leaders in the first so many lanes.
 func (b *Block) Judge(lanes int) {
 	b.measureTrain()
-	uniform := b.contest.question.Uniform
-	if uniform {
+	if b.contest.question.Uniform {
 		for lane := range b.Widest {
 			b.Widest[lane] = math.MinInt64
 		}
 	}
-	all := kernel.FirstLanes(kernel.Lanes)
 	b.Leaders = b.Leaders[:0]
-	b.candidates.count(b.Planes, func(v int, losses []kernel.Plane) {
-		if v == 0 {
-			copy(b.least, losses)
-		}
-		b.kernel.Lower(b.least, &losses[0], &b.outcome)
-		if level := all.Without(b.outcome.Differs).Or(b.outcome.Less); !level.Empty() {
-			b.Leaders = append(b.Leaders, Leader{b.contest.field[v], level, b.outcome.Less})
-		}
-		if uniform {
-			b.widen(v, losses)
-		}
-	})
+	b.candidates(b.Planes, b.onCandidate)
 	b.kernel.Read(&b.Least, b.least)
 	b.settle(kernel.FirstLanes(lanes))
+}
+
+// race compares a candidate with those before it.
+func (b *Block) race(v int, losses []kernel.Plane) {
+	if v == 0 {
+		copy(b.least, losses)
+	}
+	b.kernel.Lower(b.least, &losses[0], &b.outcome)
+	differs, less := &b.outcome.Differs, &b.outcome.Less
+	if level := (kernel.Plane{^differs[0] | less[0], ^differs[1] | less[1], ^differs[2] | less[2], ^differs[3] | less[3]}); !level.Empty() {
+		b.Leaders = append(b.Leaders, Leader{b.contest.field[v], level, *less})
+	}
+	if b.contest.question.Uniform {
+		b.widen(v, losses)
+	}
 }
 
 // settle takes from each leader the lanes in which a later one overtook it, and

@@ -36,7 +36,7 @@ func (s *Sampler) Splits(planes []kernel.Plane, seed uint64, block int64) {
 	var phases, sizes [kernel.Lanes]int32
 	if len(s.strata) > 1 {
 		for lane := range phases {
-			phases[lane] = int32(s.Below(uint32(s.units)))
+			phases[lane] = int32(s.Below(uint64(s.units)))
 		}
 	}
 	for i, size := range s.strata {

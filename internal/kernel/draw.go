@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
 // A Density is the chance numerator/2^digits with which a draw first sets each
@@ -49,6 +50,11 @@ var run = func() (offsets [512]Offset) {
 // in surplus. Neither step tells one item from another, so by symmetry every
 // subset of the right size is equally likely.
 func (s *Source) Draw(planes []Plane, density Density, train *[Lanes]int32) {
+	s.Repair(planes, s.Scatter(planes, density), train)
+}
+
+// Scatter sets each bit independently, and returns the number set in each lane.
+func (s *Source) Scatter(planes []Plane, density Density) *Counts {
 	tally := s.tally[:bits.Len(uint(len(planes)))]
 	clear(tally)
 	for first := 0; first < len(planes); first += len(run) {
@@ -57,9 +63,7 @@ func (s *Source) Draw(planes []Plane, density Density, train *[Lanes]int32) {
 		s.kernel.Add(tally, &part[0], run[:len(part)])
 	}
 	s.kernel.Read(&s.counts, tally)
-	for lane, want := range train {
-		s.repair(planes, uint8(lane), s.counts.At(uint8(lane))-int(want))
-	}
+	return &s.counts
 }
 
 // scatter builds the density from its lowest binary digit: or with a fair bit
@@ -82,28 +86,40 @@ func (s *Source) scatter(planes []Plane, density Density) {
 	}
 }
 
-// repair is [Source.Below] unrolled into the hottest scalar loop of the product.
-// Its body has no branch that depends on the random bits, save a rare rejection.
-func (s *Source) repair(planes []Plane, lane uint8, surplus int) {
-	bit, word := uint64(1)<<(lane&63), lane>>6
+// Repair takes each lane from the count that it has to the one that it needs.
+func (s *Source) Repair(planes []Plane, has *Counts, needs *[Lanes]int32) {
+	items, state := uint64(len(planes)), s.scalar
+	uneven := -(items * items) % (items * items)
+	for lane, need := range needs {
+		state = repair(&planes[0][lane>>6], items, uneven, state, 1<<(lane&63), has.At(uint8(lane))-int(need))
+	}
+	s.scalar = state
+}
+
+// repair flips uniformly chosen bits of a lane until its surplus is gone. It has
+// no branch on whether a bit changed, and one random word gives two exactly
+// uniform positions (Brackett-Rozinsky and Lemire, 2024).
+func repair(first *uint64, items, uneven, state, bit uint64, surplus int) uint64 {
 	deficit := uint64(surplus >> 63)
 	wanted := deficit & bit
 	missing := uint64(surplus) ^ deficit - deficit
-	n, used := uint64(len(planes)), s.used
-	for missing != 0 {
-		if used == bufferHalves {
-			s.Fill(s.buffer[:])
-			used = 0
-		}
-		product := uint64(s.half(used)) * n
-		used++
-		if low := uint32(product); low < uint32(n) && low < -uint32(n)%uint32(n) {
-			continue
-		}
-		cell := &planes[product>>32][word]
+	try := func(item uint64) {
+		cell := (*uint64)(unsafe.Add(unsafe.Pointer(first), item*(Lanes/8)))
 		wrong := (*cell ^ wanted) & bit
 		*cell ^= wrong
-		missing -= uint64(bits.OnesCount64(wrong))
+		_, changed := bits.Sub64(0, wrong, 0)
+		missing, _ = bits.Sub64(missing, 0, changed)
 	}
-	s.used = used
+	for missing != 0 {
+		state += step
+		one, rest := bits.Mul64(mix(state), items)
+		another, rest := bits.Mul64(rest, items)
+		if rest < uneven {
+			continue
+		}
+		if try(one); missing != 0 {
+			try(another)
+		}
+	}
+	return state
 }

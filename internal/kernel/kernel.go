@@ -89,8 +89,9 @@ type Kernel struct {
 	Add func(counter []Plane, tile *Plane, offsets []Offset)
 	// Invert flips every bit, which turns a counter x into -x-1.
 	Invert func(planes []Plane)
-	// AddOneAnd adds 1 and another counter to the counter.
-	AddOneAnd func(counter []Plane, other *Plane)
+	// Sum adds to each of a row of counters its fellow in another row, and a
+	// carry that is all zeros or all ones.
+	Sum func(counters []Plane, others *Plane, width int, carry uint64)
 	// Lower compares a counter with the least so far, and updates the least.
 	Lower func(least []Plane, counter *Plane, outcome *Comparison)
 

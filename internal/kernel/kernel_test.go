@@ -72,7 +72,7 @@ func TestSubtractCompareAndRead(t *testing.T) {
 			x, y, least := guarded(t, rng, width), guarded(t, rng, width), guarded(t, rng, width)
 			xs, ys, leasts := valuesOf(x), valuesOf(y), valuesOf(least)
 			k.Invert(x)
-			k.AddOneAnd(x, &y[0])
+			k.Sum(x, &y[0], width, 1<<64-1)
 			var outcome Comparison
 			k.Lower(least, &y[0], &outcome)
 			var differences, lowered Counts
@@ -169,7 +169,7 @@ func TestBelowRejectsTheUnevenRemainder(t *testing.T) {
 	source.Seed(3, 0)
 	residues := map[int]int{}
 	for range 30_000 {
-		residues[int(source.Below(3<<30)%3)]++ // without rejection, half would be 0
+		residues[int(source.Below(3<<62)%3)]++ // without rejection, half would be 0
 	}
 	wantUniform(t, "residues", residues, 3)
 }
@@ -182,6 +182,18 @@ func BenchmarkDraw(b *testing.B) {
 				draw(source, planes, density, size[1], block)
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/Lanes, "ns/split")
+		})
+	}
+}
+
+func BenchmarkAdd(b *testing.B) {
+	for _, n := range []int{13, 50, 256, 512} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			k, tile, counter := Fastest(), make([]Plane, len(run)), make([]Plane, 13)
+			for b.Loop() {
+				k.Add(counter, &tile[0], run[:n])
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(n), "ns/plane")
 		})
 	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 var plain = Kernel{
-	Name: "plain", Add: addPlain, Invert: invertPlain, AddOneAnd: addOneAndPlain, Lower: lowerPlain,
+	Name: "plain", Add: addPlain, Invert: invertPlain, Sum: sumPlain, Lower: lowerPlain,
 	transpose: transposePlain, fill: fillPlain,
 }
 
@@ -54,11 +54,14 @@ func invertPlain(planes []Plane) {
 	}
 }
 
-func addOneAndPlain(counter []Plane, other *Plane) {
-	carry := FirstLanes(Lanes)
-	for i, digit := range unsafe.Slice(other, len(counter)) {
-		for w := range carry {
-			counter[i][w], carry[w] = fullAdd(counter[i][w], digit[w], carry[w])
+func sumPlain(counters []Plane, first *Plane, width int, carryIn uint64) {
+	others := unsafe.Slice(first, len(counters))
+	for start := 0; start < len(counters); start += width {
+		carry := Plane{carryIn, carryIn, carryIn, carryIn}
+		for i := start; i < start+width; i++ {
+			for w := range carry {
+				counters[i][w], carry[w] = fullAdd(counters[i][w], others[i][w], carry[w])
+			}
 		}
 	}
 }

@@ -1,36 +1,52 @@
 package kernel
 
-import "math/rand/v2"
+import "math/bits"
 
 // A Source makes the random choices of one block. They depend on the seed and
 // the block's number alone, whatever the thread or the kernel.
 type Source struct {
-	state  generator
-	buffer [bufferPlanes]Plane
+	state  generator // for planes
 	counts Counts
 	tally  [31]Plane
 	kernel *Kernel
-	used   uint // 32-bit halves of the buffer's words
+	scalar uint64 // the state of SplitMix64, for single numbers
 }
-
-const (
-	bufferPlanes = 64
-	bufferHalves = bufferPlanes * Lanes / 32
-)
 
 // NewSource returns a source that must be seeded before use.
 func (k *Kernel) NewSource() *Source { return &Source{kernel: k} }
 
+// step and mix make SplitMix64 (Steele, Lea and Flood, 2014).
+const step = 0x9e3779b97f4a7c15
+
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Uint64 returns 64 random bits.
+func (s *Source) Uint64() uint64 {
+	s.scalar += step
+	return mix(s.scalar)
+}
+
 // Seed starts the stream of a block.
 func (s *Source) Seed(seed, block uint64) {
-	const golden = 0x9e3779b97f4a7c15 // spreads small numbers over the word
-	seeder := rand.NewPCG(seed*golden+1, block*golden)
+	s.scalar = mix(mix(seed+step) + block*step)
 	for parity := range s.state {
 		for i := range s.state[parity] {
-			s.state[parity][i] = Plane{seeder.Uint64(), seeder.Uint64(), seeder.Uint64(), seeder.Uint64()}
+			s.state[parity][i] = Plane{s.Uint64(), s.Uint64(), s.Uint64(), s.Uint64()}
 		}
 	}
-	s.used = bufferHalves
+}
+
+// Below returns an exactly uniform integer from 0 to n-1 (Lemire, 2019).
+func (s *Source) Below(n uint64) uint64 {
+	for {
+		if value, rest := bits.Mul64(s.Uint64(), n); rest >= n || rest >= -n%n {
+			return value
+		}
+	}
 }
 
 var (
@@ -41,22 +57,3 @@ var (
 
 // Fill sets the planes to fair random bits.
 func (s *Source) Fill(planes []Plane) { s.kernel.fill(planes, &s.state, &fillFresh) }
-
-func (s *Source) half(i uint) uint32 {
-	return uint32(s.buffer[i>>3%bufferPlanes][i>>1&3] >> (i << 5 & 32))
-}
-
-// Below returns an exactly uniform integer from 0 to n-1 (Lemire, 2019).
-func (s *Source) Below(n uint32) uint32 {
-	for {
-		if s.used == bufferHalves {
-			s.Fill(s.buffer[:])
-			s.used = 0
-		}
-		product := uint64(s.half(s.used)) * uint64(n)
-		s.used++
-		if low := uint32(product); low >= n || low >= -n%n {
-			return uint32(product >> 32)
-		}
-	}
-}

@@ -16,7 +16,7 @@ func vectorKernels() []*Kernel {
 		}
 	}
 	return []*Kernel{{
-		Name: name, Add: addVector, Invert: invertVector, AddOneAnd: addOneAndVector, Lower: lowerVector,
+		Name: name, Add: addVector, Invert: invertVector, Sum: sumVector, Lower: lowerVector,
 		transpose: transposeVector, fill: fillVector,
 	}}
 }
@@ -28,7 +28,7 @@ func addVector(counter []Plane, tile *Plane, offsets []Offset)
 func invertVector(planes []Plane)
 
 //go:noescape
-func addOneAndVector(counter []Plane, other *Plane)
+func sumVector(counters []Plane, others *Plane, width int, carry uint64)
 
 //go:noescape
 func lowerVector(least []Plane, counter *Plane, outcome *Comparison)

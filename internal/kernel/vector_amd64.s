@@ -964,27 +964,34 @@ done:
 	VZEROUPPER
 	RET
 
-TEXT ·addOneAndVector(SB), NOSPLIT, $0-32
-	MOVQ counter_base+0(FP), AX
-	MOVQ counter_len+8(FP), BX
-	MOVQ other+24(FP), CX
-	MOVQ $0xffffffffffffffff, R9
-	VMOVQ R9, X0
+TEXT ·sumVector(SB), NOSPLIT, $0-48
+	MOVQ counters_base+0(FP), AX
+	MOVQ counters_len+8(FP), BX
+	MOVQ others+24(FP), CX
+	MOVQ width+32(FP), DX
+	MOVQ carry+40(FP), SI
+	VMOVQ SI, X0
 	VPBROADCASTQ X0, Y0
+counters:
+	VPOR Y0, Y0, Y1
+	MOVQ DX, R8
 digits:
-	VMOVDQU 0(AX), Y1
-	VMOVDQU 0(CX), Y2
-	VPXOR Y2, Y1, Y3
-	VPAND Y2, Y1, Y1
-	VPXOR Y0, Y3, Y4
-	VPAND Y3, Y0, Y0
-	VPOR Y1, Y0, Y0
-	VMOVDQU Y4, 0(AX)
+	VMOVDQU 0(AX), Y2
+	VMOVDQU 0(CX), Y3
+	VPXOR Y3, Y2, Y4
+	VPAND Y3, Y2, Y2
+	VPXOR Y1, Y4, Y5
+	VPAND Y4, Y1, Y1
+	VPOR Y2, Y1, Y1
+	VMOVDQU Y5, 0(AX)
 	ADDQ $32, AX
 	ADDQ $32, CX
-	ADDQ $-1, BX
-	CMPQ BX, $0
+	ADDQ $-1, R8
+	CMPQ R8, $0
 	JGT digits
+	SUBQ DX, BX
+	CMPQ BX, $0
+	JGT counters
 done:
 	VZEROUPPER
 	RET

@@ -100,6 +100,10 @@ func (m *machine) addScalar(r scalar, amount int) {
 	m.emit("%s $%d, %s", m.pick("ADDQ", "ADD"), amount, m.name(r))
 }
 
+func (m *machine) subtractScalar(r, amount scalar) {
+	m.emit("%s %s, %s", m.pick("SUBQ", "SUB"), m.name(amount), m.name(r))
+}
+
 // jumpIf compares r with a constant; the condition is LT, LE, GE or GT.
 func (m *machine) jumpIf(r scalar, condition string, value int, label string) {
 	m.emit(m.pick("CMPQ %[1]s, $%[2]d", "CMP $%[2]d, %[1]s"), m.name(r), value)
