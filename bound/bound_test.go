@@ -276,6 +276,17 @@ func TestWorstTailEqualsTheGreatestOfAll(t *testing.T) {
 		if got := v.worstTail(); math.Abs(got.log-want.log) > want.tolerance() || v.splits != nil && got.less(want) {
 			t.Fatalf("%v at eps %v: got %v, want %v", sizes, eps, got, want)
 		}
+		if v.serfling().less(want) || 2*sizes.Train == items && v.exponential().less(want) {
+			t.Fatalf("%v at eps %v: H = %v is above an exponential bound", sizes, eps, want)
+		}
+	}
+}
+
+func TestWorstErrorsStayFewWhenManyTie(t *testing.T) {
+	sizes := split.Sizes{Items: 200_000, Train: 100_000}
+	v := newLevel(sizes, split.NewEps(1, 1_000_000), false, map[int64][]int{})
+	if worst := worstErrors(sizes, v.gap()); len(worst) > 4 || !near(math.Exp(v.worstTail().log), 0.5) {
+		t.Errorf("got %d values of m, and H = %v", len(worst), math.Exp(v.worstTail().log))
 	}
 }
 

@@ -8,11 +8,13 @@ import (
 	"github.com/overfit/overfit/split"
 )
 
-// affordable reports whether this many events can be counted exactly in some
-// hundredths of a second. Each is a sum of up to L integers of up to L bits.
+// affordable reports whether this many events, and those that H needs, can be
+// counted exactly in some hundredths of a second. Each is a sum of up to L
+// integers of up to L bits.
 func affordable(sizes split.Sizes, events int) bool {
+	const forWorstTails = 16
 	items := float64(sizes.Items)
-	return float64(events)*items*(items+512) <= 1<<31
+	return float64(events+forWorstTails)*items*(items+512) <= 1<<31
 }
 
 // An event is a set of splits, of the one shape that all the bounds add up:
@@ -107,15 +109,17 @@ func (v *level) worstTail() number {
 	return worst
 }
 
-// worstErrors returns the m whose H_m is the greatest, with those that rounding
-// cannot tell from it. H_m is a sawtooth in m, so it walks through every m that
-// can overfit, from eps k to L - eps l. One more error changes the tail by a
-// single hypergeometric term, which makes the walk O(L).
+// worstErrors returns the m whose H_m is the greatest, with a few that rounding
+// cannot tell from it. (At l = k and a small eps, every odd m has H_m = 1/2.)
+//
+// H_m is a sawtooth in m, so it walks through every m that can overfit, from
+// eps k to L - eps l. One more error changes the tail by a single
+// hypergeometric term, which makes the walk O(L).
 func worstErrors(sizes split.Sizes, gap int64) []int {
 	if gap <= 0 {
 		return []int{0}
 	}
-	const near, ceiling = 1e-9, 1e100
+	const near, few, ceiling = 1e-12, 4, 1e100
 	items, train, test := int64(sizes.Items), int64(sizes.Train), int64(sizes.Test())
 	first, last := (gap+train-1)/train, items-(gap+test-1)/test
 	// The walk starts at s = 0, where the tail is one term. Both are held up to a common factor.
@@ -135,8 +139,10 @@ func worstErrors(sizes split.Sizes, gap int64) []int {
 		switch {
 		case tail > best*(1+near):
 			worst = append(worst[:0], int(m+1))
-		case tail > best*(1-near):
+		case tail > best*(1-near) && len(worst) < few:
 			worst = append(worst, int(m+1))
+		case tail > best:
+			worst[few-1] = int(m + 1)
 		}
 		if best = max(best, tail); best > ceiling {
 			term, tail, best = term/ceiling, tail/ceiling, best/ceiling
