@@ -181,7 +181,10 @@ func (b Bounds) remarks() string {
 			for _, level := range b.Levels {
 				radii = append(radii, strconv.Itoa(level.Values[i].Cover.Radius))
 			}
-			sentences = append(sentences, "Bax's bound is lowest at radius "+strings.Join(slices.Compact(radii), ", ")+".")
+			if slices.Min(radii) == slices.Max(radii) {
+				radii = radii[:1]
+			}
+			sentences = append(sentences, "Bax's bound is lowest at radius "+strings.Join(radii, ", ")+".")
 		}
 	}
 	out := text.Wrap("", strings.Join(sentences, " ")) + "\n" + estimates
