@@ -1,79 +1,251 @@
-// Package load reads result files into a table.
+// Package load reads result files into a table: CSV and its kin, JSON, npy, and
+// the logs of lm-evaluation-harness, Inspect AI, promptfoo and SWE-bench, plain
+// or compressed. Importing load/parquet or load/xlsx adds that format.
+//
+// Formats are told by content, and the meaning of columns by their names and
+// first rows. Every choice is stated in [Input.Reading]. Where a file allows two
+// readings, the error names the command's flag that settles it, and [Options]
+// has a field for each flag.
 package load
 
 import (
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/load/internal/grid"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
-
-// Options say how to read. The zero value suits a clean table.
-type Options struct {
-	Errors bool // a 1 marks an error, not a correct answer
-}
 
 // An Input is a table with an account of how it was read.
 type Input struct {
 	Table    *matrix.Table
 	Source   string   // a short name for what was read
-	Reading  []string // short sentences on the reading taken
+	Reading  []string // short sentences on the reading taken; the first says what a 1 means
 	Warnings []split.Warning
 }
 
-// Files reads one table from files. The path "-" is standard input.
+// Files reads one table from files and folders, joined on the item ids. The
+// path "-" is standard input. A folder is searched for evaluation logs or, if
+// it holds none, for tables.
 func Files(ctx context.Context, paths []string, options Options) (*Input, error) {
-	if len(paths) != 1 {
-		return nil, errors.New("give one file")
-	}
-	if paths[0] == "-" {
-		return Reader(ctx, os.Stdin, "standard input", options)
-	}
-	file, err := os.Open(paths[0])
+	files, err := findFiles(paths, options)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return Reader(ctx, file, filepath.Base(paths[0]), options)
+	l, err := newLoader(ctx, options, describePaths(paths))
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(f file) bool { return f.found && l.ignores(filepath.Base(f.path)) })
+	l.several = len(files) > 1
+	var others []file
+	for _, f := range files {
+		switch err := l.readPath(f, f.found); {
+		case errors.Is(err, errNoLog):
+			others = append(others, f)
+		case err != nil:
+			return nil, err
+		}
+	}
+	if l.logFound && len(others) > 0 {
+		l.say("Skipped %s beside the logs", text.Count(len(others), "other file"))
+		others = nil
+	}
+	for _, f := range others {
+		if err := l.readPath(f, false); err != nil {
+			return nil, err
+		}
+	}
+	return l.finish()
 }
 
 // Reader reads one table from a stream, which messages call by the name.
-func Reader(_ context.Context, r io.Reader, name string, options Options) (*Input, error) {
-	rows, err := csv.NewReader(r).ReadAll()
+func Reader(ctx context.Context, r io.Reader, name string, options Options) (*Input, error) {
+	l, err := newLoader(ctx, options, name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	if len(rows) < 2 {
-		return nil, fmt.Errorf("%s is empty: it needs a header and a row per item", name)
+	if err := l.read(r, file{name: name, label: stem(name)}, false); err != nil {
+		return nil, err
 	}
-	spec := matrix.Spec{Items: len(rows) - 1}
-	for _, title := range rows[0][1:] {
-		spec.Columns = append(spec.Columns, matrix.Column{Name: title, Scores: make([]float64, spec.Items)})
+	return l.finish()
+}
+
+// A loader gathers the cells of all files of one input.
+type loader struct {
+	sheet
+	logs
+	ctx      context.Context
+	options  Options
+	input    Input
+	file     file // the one being read
+	several  bool
+	logFound bool              // a folder held an evaluation log
+	errors   bool              // some file's numbers were read as errors
+	ignored  []string          // the columns that were left out unasked
+	used     map[string]bool   // the patterns of Options.Ignore that matched
+	meaning  string            // what counts as correct, where that is not a number
+	places   map[*column]place // of each column's first empty cell
+	noScores error             // why a file was passed over, in case all are
+}
+
+func newLoader(ctx context.Context, options Options, source string) (*loader, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
 	}
-	for i, row := range rows[1:] {
-		spec.IDs = append(spec.IDs, row[0])
-		for j, cell := range row[1:] {
-			score, err := strconv.ParseFloat(cell, 64)
-			if err != nil {
-				return nil, fmt.Errorf("%s, line %d, column %q: %q is no score", name, i+2, rows[0][j+1], cell)
-			}
-			if options.Errors {
-				score = 1 - score
-			}
-			spec.Columns[j].Scores[i] = score
+	l := &loader{ctx: ctx, options: options, input: Input{Source: source}, used: map[string]bool{}, places: map[*column]place{}}
+	if options.AllItems != "" {
+		return l, withFile(ctx, options.AllItems, l.readItemSet)
+	}
+	return l, nil
+}
+
+// errNoLog passes over a table in a folder, until it is known to hold no logs.
+var errNoLog = errors.New("no evaluation log")
+
+func (l *loader) readPath(f file, logsOnly bool) error {
+	stream, err := openPath(f.path)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return l.read(stream, f, logsOnly)
+}
+
+func (l *loader) read(stream io.Reader, f file, logsOnly bool) error {
+	l.file = f
+	return withStream(l.ctx, stream, f.name, func(content *grid.File) (err error) {
+		switch readLog := l.recognize(content); {
+		case readLog != nil:
+			l.logFound = l.logFound || f.found
+			err = readLog()
+		case logsOnly:
+			err = errNoLog
+		case content.Array != nil && !l.options.namesColumns():
+			err = l.readArray(content.Array)
+		default:
+			err = l.readTable(content)
 		}
+		if err != nil {
+			return err
+		}
+		return l.joinFresh()
+	})
+}
+
+// openPath opens a file, or standard input, which closing leaves open.
+func openPath(path string) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(os.Stdin), nil
 	}
-	input := &Input{Source: name, Reading: []string{"1 = correct"}}
-	if options.Errors {
-		input.Reading[0] = "1 = error"
+	stream, err := os.Open(path)
+	return stream, plainPathError(err)
+}
+
+func plainPathError(err error) error {
+	if fault, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w: check the path", fault.Path, fault.Err)
 	}
-	input.Table, err = matrix.New(spec)
-	return input, err
+	return err
+}
+
+func withFile(ctx context.Context, path string, use func(*grid.File) error) error {
+	stream, err := openPath(path)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return withStream(ctx, stream, displayName(path), use)
+}
+
+// withStream opens a stream for use, and puts its name before any error.
+func withStream(ctx context.Context, stream io.Reader, name string, use func(*grid.File) error) error {
+	content, err := grid.Open(ctx, stream)
+	defer content.Close()
+	if err == nil {
+		err = use(content)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if _, placed := errors.AsType[*grid.LineError](err); placed {
+		return fmt.Errorf("%s, %w", name, err)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// A place says where in the files an item's cell lies.
+type place struct {
+	item int
+	text string
+}
+
+// put records a score, and where the first missing one was found.
+func (l *loader) put(c *column, item int, score float64, unit string, line int) {
+	if score != score && c.holes == nil {
+		where := fmt.Sprintf("%s %d", unit, line)
+		if l.several {
+			where = l.file.name + ", " + where
+		}
+		l.places[c] = place{item, where}
+	}
+	l.add(c, item, score)
+}
+
+// say adds a sentence to the reading, once.
+func (l *loader) say(format string, args ...any) {
+	if sentence := fmt.Sprintf(format, args...); !slices.Contains(l.input.Reading, sentence) {
+		l.input.Reading = append(l.input.Reading, sentence)
+	}
+}
+
+// warn adds a warning, unless there is one with its code.
+func (l *loader) warn(code, format string, args ...any) {
+	if !slices.ContainsFunc(l.input.Warnings, func(w split.Warning) bool { return w.Code == code }) {
+		l.input.Warnings = append(l.input.Warnings, split.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// quote makes a user's text short and safe for a message.
+func quote(s string) string {
+	const room = 48
+	if len(s) > 20*room {
+		s = s[:10*room] + s[len(s)-10*room:]
+	}
+	return `"` + text.Shorten(s, room) + `"`
+}
+
+// list quotes the first few names.
+func list(names []string) string {
+	const few = 4
+	var quoted []string
+	for _, name := range names[:min(len(names), few)] {
+		quoted = append(quoted, quote(name))
+	}
+	if len(names) > few {
+		return strings.Join(quoted, ", ") + " and " + strconv.Itoa(len(names)-few) + " more"
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// otherwise names the flag for the choices that were not taken, if there are any.
+func otherwise(flag string, choices []string, taken string) string {
+	others := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return choice == taken })
+	if len(others) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%s for %s)", flag, list(others))
 }

@@ -3,11 +3,18 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/overfit/overfit/load"
+	_ "github.com/overfit/overfit/load/parquet" // the command reads every format
+	_ "github.com/overfit/overfit/load/xlsx"
 )
 
 // inputFlags are the flags of every command that takes a table.
@@ -15,23 +22,87 @@ type inputFlags struct{ options load.Options }
 
 func addInputFlags(command *cobra.Command) *inputFlags {
 	f := new(inputFlags)
-	addFlag(command, &f.options.Errors, "cells", "KIND", parseCells, "what a 1 means: correct or error (default correct)", "correct", "error")
+	o, flags := &f.options, command.Flags()
+	addChoiceFlag(command, &o.Cells, "cells", "KIND", "what a 1 means: correct (default) or error", load.CellsCorrect, load.CellsError)
+	addChoiceFlag(command, &o.Missing, "missing", "RULE", "wrong, drop-items or drop-candidates",
+		load.MissingWrong, load.MissingDropItems, load.MissingDropCandidates)
+	addFlag(command, &o.Scale, "scale", "LOW:HIGH", pointerTo(load.ParseScale), "the range of ratings, such as 1:5")
+	addFlag(command, &o.Threshold, "threshold", "X", pointerTo(parseThreshold), "count a score of at least X as correct")
+	flags.StringVar(&o.Group, "group", "", "keep items with one value of `COLUMN` together")
+	addFlag(command, &o.GroupPattern, "group-pattern", "REGEXP", regexp.Compile, "take the group from the item id")
+	flags.StringVar(&o.Stratify, "stratify", "", "keep the proportions of `COLUMN` in every split")
+	addFlag(command, &o.StratifyPattern, "stratify-pattern", "REGEXP", regexp.Compile, "take the stratum from the item id")
+	flags.StringSliceVar(&o.Item, "item", nil, "the `COLUMNS` that identify an item")
+	flags.StringSliceVar(&o.Candidate, "candidate", nil, "the `COLUMNS` that name a candidate")
+	flags.StringSliceVar(&o.Score, "score", nil, "the `COLUMNS` of scores, or a log's metric")
+	flags.StringVar(&o.Label, "label", "", "compare predictions with this `COLUMN`")
+	flags.StringSliceVar(&o.Ignore, "ignore", nil, "`NAMES` of columns or candidates to leave out")
+	flags.BoolVar(&o.Transpose, "transpose", false, "each row is a candidate")
+	addFileFlags(command, o)
+	flags.StringVar(&o.Filter, "filter", "", "the `NAME` of an lm-evaluation-harness filter")
+	addFlag(command, &o.AllItems, "all-items", "FILE|N", func(value string) (string, error) {
+		if _, err := strconv.Atoi(value); err != nil {
+			return value, nil
+		}
+		var err error
+		o.ItemCount, err = between(1, load.MaxItems)(value)
+		return "", err
+	}, "all ids, or their number, for lists of solved ids")
 	return f
 }
 
-func parseCells(value string) (bool, error) {
-	if value != "correct" && value != "error" {
-		return false, errors.New("choose correct or error")
-	}
-	return value == "error", nil
+// addFileFlags declares the flags that apply to any file of rows, a data set too.
+func addFileFlags(command *cobra.Command, options *load.Options) {
+	addFlag(command, &options.Header, "header", "yes|no", pointerTo(func(value string) (bool, error) {
+		if value != "yes" && value != "no" {
+			return false, errors.New("choose yes or no")
+		}
+		return value == "yes", nil
+	}), "whether the first row holds names", "yes", "no")
+	command.Flags().StringVar(&options.Sheet, "sheet", "", "the `NAME` of a workbook's sheet")
 }
 
-// load reads the files and folders. The path "-" is standard input.
+func addChoiceFlag[T ~string](command *cobra.Command, into *T, name, placeholder, usage string, choices ...T) {
+	names := make([]string, len(choices))
+	for k, choice := range choices {
+		names[k] = string(choice)
+	}
+	addFlag(command, into, name, placeholder, func(value string) (T, error) {
+		if value = strings.ToLower(value); !slices.Contains(names, value) {
+			return "", fmt.Errorf("choose %s or %s", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
+		}
+		return T(value), nil
+	}, usage, names...)
+}
+
+// pointerTo adapts a parser to an option for which nil means unset.
+func pointerTo[T any](parse func(string) (T, error)) func(string) (*T, error) {
+	return func(value string) (*T, error) {
+		parsed, err := parse(value)
+		return &parsed, err
+	}
+}
+
+func parseThreshold(value string) (float64, error) {
+	level, ok := load.ParseNumber(value)
+	if !ok {
+		return 0, errors.New("give a number, such as 0.5")
+	}
+	return level, nil
+}
+
+// load reads files and folders. The path "-" is standard input.
 func (f *inputFlags) load(ctx context.Context, paths []string) (*load.Input, error) {
+	if err := f.options.Check(); err != nil {
+		return nil, usagef("%w", err)
+	}
 	return load.Files(ctx, paths, f.options)
 }
 
 // read reads a stream, which the report calls by the name.
 func (f *inputFlags) read(ctx context.Context, r io.Reader, name string) (*load.Input, error) {
+	if err := f.options.Check(); err != nil {
+		return nil, usagef("%w", err)
+	}
 	return load.Reader(ctx, r, name, f.options)
 }

@@ -1,0 +1,101 @@
+package load
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/overfit/overfit/load/internal/grid"
+)
+
+// readArray reads an array in which every cell is a score, a word at a time.
+func (l *loader) readArray(array *grid.Array) error {
+	if l.several {
+		return errNoIDs
+	}
+	items, candidates := array.Rows, array.Columns
+	if l.options.Transpose {
+		items, candidates = candidates, items
+	}
+	if err := checkSize(items, candidates); err != nil {
+		return err
+	}
+	for _, name := range grid.Numbered(candidates) {
+		l.newColumn(identity{name: name})
+	}
+	l.unnamed = items
+	if err := l.readRuns(array); err != nil {
+		return err
+	}
+	labels, err := array.Labels()
+	if err != nil {
+		return err
+	}
+	return l.labelArray(labels)
+}
+
+func (l *loader) readRuns(array *grid.Array) error {
+	m := l.mapping(false)
+	if _, cells := array.Shape(); m.Scale == unitScale {
+		array.Focus(grid.Focus{To: cells})
+	}
+	byCandidate := array.ByColumn != l.options.Transpose
+	rows := newBlock(&l.sheet, l.fresh, l.unnamed)
+	defer rows.flush()
+	var values []float64
+	for run := 0; l.err == nil; run++ {
+		ones, numbers, err := array.NextValues(values[:0])
+		switch values = numbers; {
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			return err
+		case ones == nil:
+			rows.flush()
+		case byCandidate:
+			l.addRun(l.fresh[run], l.unnamed, ones, m.errors)
+		default:
+			rows.add(run, ones, m.errors)
+		}
+		for k, value := range values {
+			item, candidate := run, k
+			if byCandidate {
+				item, candidate = k, run
+			}
+			score, err := m.number(value)
+			if err != nil {
+				return fmt.Errorf("item %d, candidate %d (both counted from 0): %w", item, candidate, err)
+			}
+			l.add(l.fresh[candidate], item, score)
+		}
+	}
+	return l.err
+}
+
+func (l *loader) labelArray(labels grid.Labels) error {
+	items := l.unnamed
+	for _, names := range [][]string{labels.Items, labels.Groups, labels.Strata} {
+		if names != nil && len(names) != items {
+			return fmt.Errorf("the array has %d items, and a list after it has %d names: give one per item", items, len(names))
+		}
+	}
+	if labels.Candidates == nil {
+		l.say("Candidates are numbered from 0")
+	} else if len(labels.Candidates) != len(l.fresh) {
+		return fmt.Errorf("the array has %d candidates, and %d are named after it: give a name to each", len(l.fresh), len(labels.Candidates))
+	}
+	for j, name := range labels.Candidates {
+		l.fresh[j].name = name
+	}
+	for item, id := range labels.Items {
+		if l.unnamed = 0; l.find("", id) != item {
+			return fmt.Errorf("the item id %s occurs twice after the array: give each row its own, or write a long table", quote(id))
+		}
+	}
+	for item, group := range labels.Groups {
+		l.groups.set(item, group)
+	}
+	for item, stratum := range labels.Strata {
+		l.strata.set(item, stratum)
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package grid
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"unsafe"
+)
+
+// errShort is a parser's request for more text, after which it starts again.
+var errShort = errors.New("the text ends too soon")
+
+var errLong = fmt.Errorf("it is longer than the limit of %d MB: write a shorter line or record for each item", MaxLine>>20)
+
+// A buffer is a window on a stream, which grows to hold the longest record.
+type buffer struct {
+	from  io.Reader
+	data  []byte
+	text  string // the part of data that is not consumed yet
+	ended bool   // the stream has no more
+	read  int64  // bytes taken from the stream
+}
+
+// more extends the text. A record that outgrows the window doubles it, so
+// parsing afresh after each call takes linear time in all.
+func (b *buffer) more() error {
+	const first, usual = 1 << 16, 1 << 18
+	switch size := len(b.data); {
+	case len(b.text) > MaxLine:
+		return errLong
+	case size < usual || len(b.text) > size/2 && size <= MaxLine:
+		if size = max(first, 2*size); size > MaxLine/4 {
+			size = MaxLine + 1
+		}
+		b.data = make([]byte, size)
+	}
+	kept := copy(b.data, b.text)
+	var err error
+	for kept < len(b.data) && err == nil {
+		var n int
+		n, err = b.from.Read(b.data[kept:])
+		kept, b.read = kept+n, b.read+int64(n)
+	}
+	b.text = unsafe.String(&b.data[0], kept)
+	if b.ended = err == io.EOF; b.ended {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,230 @@
+package grid
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+)
+
+// maxStored bounds the cells of a table that has to be held as text.
+const maxStored = 20_000_000
+
+var errStored = fmt.Errorf("a table in one JSON value is limited to %s cells: write JSON Lines or CSV", text.Number(maxStored))
+
+// A member is a key and its value, or a position and its element.
+type member struct{ key, value string }
+
+// members lists those of a checked object or array, up to one past the limit.
+func members(value string) (all []member) {
+	s := scanner{text: value, ended: true}
+	switch s.peek() {
+	case '{':
+		for more := s.open('}'); more && len(all) <= maxStored; more = s.another('}') {
+			all = append(all, member{Unquote(s.key()), s.value()})
+		}
+	case '[':
+		for more := s.open(']'); more && len(all) <= maxStored; more = s.another(']') {
+			all = append(all, member{strconv.Itoa(len(all)), s.value()})
+		}
+	}
+	return all
+}
+
+// shape returns the brackets that open a value and its first member, such as
+// "[{" for an array of objects, "{" for an object of plain values, or "".
+func shape(value string) string {
+	s := scanner{text: value, ended: true}
+	switch {
+	case value[0] != '{' && value[0] != '[':
+		return ""
+	case !s.open(value[0] + 2): // in ASCII, a closing bracket is two on from its opening one
+		return value[:1]
+	case value[0] == '{':
+		s.key()
+	}
+	if inner := s.peek(); inner == '{' || inner == '[' {
+		return value[:1] + string(inner)
+	}
+	return value[:1]
+}
+
+// documentSource finds the table in a file that is one JSON value. It returns
+// nil if the value is itself the only record.
+func documentSource(document string, options Options) (*Source, error) {
+	all := members(document)
+	if len(all) > maxStored {
+		return nil, errStored
+	}
+	if len(all) == 0 {
+		return nil, ErrEmpty
+	}
+	if document[0] == '[' {
+		return byColumns([]member{{"", document}}, false)
+	}
+	byShape, named := map[string][]member{}, map[string]string{}
+	for _, m := range all {
+		byShape[shape(m.value)] = append(byShape[shape(m.value)], m)
+		if m.key == "columns" || m.key == "index" || m.key == "data" {
+			named[m.key] = m.value
+		}
+	}
+	isName := func(m member) bool { return options.IsName(m.key) }
+	lists, maps := byShape["[{"], slices.Concat(byShape["{"], byShape["{{"], byShape["{["])
+	switch {
+	case named["columns"] != "" && named["data"] != "":
+		return splitFrame(named), nil
+	case len(lists) == 1:
+		return nested(nil, lists, options), nil
+	case len(lists) == len(all):
+		return nested([]string{"candidate"}, lists, options), nil
+	case len(lists) > 1:
+		return nil, errors.New("it holds several lists of records, and other values too: save the list of results alone")
+	case len(byShape["["]) > 0 && len(byShape["["]) >= len(byShape[""]):
+		return byColumns(byShape["["], false)
+	case len(maps) == 1 && len(all) > 1 && !slices.ContainsFunc(all, isName):
+		return documentSource(maps[0].value, options)
+	case len(maps) < len(all) && slices.ContainsFunc(all, isName):
+		return nil, nil
+	case len(maps) < len(all):
+		return byColumns([]member{{"score", document}}, true)
+	}
+	inner := members(all[0].value)
+	switch {
+	case slices.ContainsFunc(all, isName) && len(byShape["{{"]) == 0:
+		return byColumns(all, true)
+	case slices.ContainsFunc(inner, isName) || len(inner) > 0 && LooksLikeItem(all[0].key) && !LooksLikeItem(inner[0].key):
+		return nested([]string{""}, []member{{"", document}}, options), nil
+	case len(all) == 1 && len(byShape["{{"]) == 1 && !slices.ContainsFunc(members(inner[0].value), isName):
+		return documentSource(all[0].value, options)
+	case len(byShape["{{"]) > 0:
+		return nested([]string{"candidate", "item"}, all, options), nil
+	}
+	source, err := byColumns(all, true)
+	if err == nil {
+		source.Note = "The outer keys are the columns (--transpose if they are items)"
+	}
+	return source, err
+}
+
+// LooksLikeItem reports whether a name is a numbered item, such as 17 or q17.
+func LooksLikeItem(name string) bool {
+	stem := strings.TrimRight(name, "0123456789")
+	switch strings.ToLower(strings.TrimRight(stem, " _-/#.")) {
+	case "", "q", "i", "id", "item", "question", "task", "test", "case", "ex", "example", "sample", "problem", "doc":
+		return stem != name
+	}
+	return stem != name && (strings.HasSuffix(stem, "/") || strings.Contains(stem, "__") && strings.HasSuffix(stem, "-"))
+}
+
+// nested yields the records inside each of the containers. The leading columns
+// take the container's key if the first is named, and the record's if the last
+// is not that one.
+func nested(leading []string, containers []member, options Options) *Source {
+	r := &records{names: leading, line: new(int)}
+	var outer string
+	var queue []member
+	r.scan = func(parse func(*scanner)) error {
+		for ; len(queue) == 0; containers = containers[1:] {
+			if len(containers) == 0 {
+				return io.EOF
+			}
+			if outer, queue = containers[0].key, members(containers[0].value); len(queue) > maxStored {
+				return errStored
+			}
+		}
+		r.lead = r.lead[:0]
+		for _, name := range leading {
+			if name == "candidate" {
+				r.lead = append(r.lead, outer)
+			} else {
+				r.lead = append(r.lead, queue[0].key)
+			}
+		}
+		s := scanner{text: queue[0].value, ended: true}
+		queue, *r.line = queue[1:], *r.line+1
+		if parse(&s); s.err != nil {
+			return &LineError{"record", *r.line, s.err}
+		}
+		return nil
+	}
+	return r.source("record", options)
+}
+
+// byColumns joins objects on their keys, which become a first column without a
+// name, or joins arrays by position.
+func byColumns(columns []member, keyed bool) (*Source, error) {
+	if len(columns) > MaxColumns {
+		return nil, ErrWide
+	}
+	var names []string
+	if keyed {
+		names = []string{""}
+	}
+	width, rowOf := len(names)+len(columns), map[string]int{}
+	var rows stored
+	for _, column := range columns {
+		cells := members(column.value)
+		if !keyed && len(names) > 0 && len(cells) != len(rows) {
+			return nil, fmt.Errorf("the list %q has %d values and %q has %d: give each a value per item", column.key, len(cells), names[0], len(rows))
+		}
+		for i, cell := range cells {
+			// Columns mostly list their keys in one order.
+			if keyed && (i >= len(rows) || rows[i].Cells[0] != cell.key) {
+				var known bool
+				if i, known = rowOf[cell.key]; !known {
+					i, rowOf[cell.key] = len(rows), len(rows)
+				}
+			}
+			if i == len(rows) {
+				if max(len(cells), i+1) > maxStored/width {
+					return nil, errStored
+				}
+				if rows = append(rows, Row{Line: i + 1, Cells: make([]string, width)}); keyed {
+					rows[i].Cells[0] = cell.key
+				}
+			}
+			rows[i].Cells[len(names)] = Unquote(cell.value)
+		}
+		names = append(names, column.key)
+	}
+	return &Source{Reader: &rows, Unit: "record", Names: func() []string { return names }}, nil
+}
+
+// A frame reads what pandas writes with orient="split".
+type frame struct {
+	index, data []member
+	row         Row
+}
+
+func splitFrame(parts map[string]string) *Source {
+	f := &frame{index: members(parts["index"]), data: members(parts["data"])}
+	var names []string
+	if f.index != nil {
+		names = []string{""}
+	}
+	names = (&scanner{text: parts["columns"], ended: true}).cells(names)
+	return &Source{Reader: f, Unit: "record", Strict: true, Names: func() []string { return names }}
+}
+
+func (f *frame) Focus(Focus) {}
+
+func (f *frame) Next() (*Row, error) {
+	i := f.row.Line
+	if i == maxStored {
+		return nil, errStored
+	}
+	if i == len(f.data) {
+		return nil, io.EOF
+	}
+	if f.row.Cells = f.row.Cells[:0]; i < len(f.index) {
+		f.row.Cells = append(f.row.Cells, Unquote(f.index[i].value))
+	}
+	s := scanner{text: f.data[i].value, ended: true}
+	f.row.Line, f.row.Cells = i+1, s.cells(f.row.Cells)
+	return &f.row, s.err
+}

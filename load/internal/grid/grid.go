@@ -1,0 +1,135 @@
+// Package grid turns the bytes of a file into rows of text cells under column
+// names. What the columns mean is left to package load.
+//
+// For speed, the strings of a row point into the reader's buffer. They hold
+// until the next row is read, so whoever keeps one must clone it.
+package grid
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+)
+
+// The limits of one file, which hold after decompression.
+const (
+	MaxLine    = 256 << 20 // bytes in a line, a JSON value or a member of a log
+	MaxColumns = 1_001_000 // a million candidates, and room for other columns
+	MaxArchive = 1 << 30   // bytes in a file that has to be unpacked or held whole
+)
+
+// ErrWide refuses a row past [MaxColumns].
+var ErrWide = fmt.Errorf("it has more columns than the limit of %s candidates allows: "+
+	"if the columns are items, write a row per item", text.Number(1_000_000))
+
+// A Row is one line or record of a table.
+type Row struct {
+	Line  int // its place in the file, from 1
+	Cells []string
+	// Ones, unless nil, holds the cells that [Focus] asked to have packed: bit k
+	// is cell From+k. Those entries of Cells are then meaningless.
+	Ones []uint64
+}
+
+// Clone returns a copy of an unpacked row that outlives the next read.
+func (r *Row) Clone() Row {
+	joined := strings.Clone(strings.Join(r.Cells, ""))
+	cells := make([]string, len(r.Cells))
+	for i, cell := range r.Cells {
+		cells[i], joined = joined[:len(cell)], joined[len(cell):]
+	}
+	return Row{Line: r.Line, Cells: cells}
+}
+
+// Unpack writes packed cells out as text.
+func (r *Row) Unpack(focus Focus) {
+	if r.Ones == nil {
+		return
+	}
+	for k := range focus.To - focus.From {
+		bit := r.Ones[k>>6] >> (k & 63) & 1
+		r.Cells[focus.From+k] = "01"[bit : bit+1]
+	}
+	r.Ones = nil
+}
+
+func (r *Row) blank() bool {
+	return r.Ones == nil && !slices.ContainsFunc(r.Cells, func(cell string) bool { return cell != "" })
+}
+
+// A Focus says what is wanted of the remaining rows. A reader may use it to save work.
+type Focus struct {
+	Used     []bool // the other columns may come back empty
+	From, To int    // these columns may be packed, in a row where each is 0 or 1
+}
+
+// A Reader yields the rows of one format, with spaces trimmed from each cell.
+type Reader interface {
+	Next() (*Row, error) // io.EOF after the last row
+	Focus(Focus)
+}
+
+// A Source is a [Reader] with what its format says about the rows.
+type Source struct {
+	Reader
+	Unit   string          // what Row.Line counts, such as "line"
+	Names  func() []string // the columns met so far; nil where a row may be the header
+	Strict bool            // a row that is short of cells is a fault
+	Note   string          // a choice that the user should know of
+	Close  func() error    // may be nil
+}
+
+// Options are the user's choices among the readings of a file.
+type Options struct {
+	Header *bool    // whether the first row holds names; nil to tell from the cells
+	Sheet  string   // the sheet of a workbook
+	Paths  []string // column names that may lead into JSON arrays
+	// IsName reports whether a cell is a usual name of a column.
+	IsName func(cell string) bool
+}
+
+// An Opener reads a format that needs a large library.
+type Opener func(file io.ReaderAt, size int64, options Options) (*Source, error)
+
+// Parquet and XLSX are set by importing their packages.
+var Parquet, XLSX Opener
+
+// stored yields rows that are in memory.
+type stored []Row
+
+func (s *stored) Focus(Focus) {}
+
+func (s *stored) Next() (*Row, error) {
+	if len(*s) == 0 {
+		return nil, io.EOF
+	}
+	row := &(*s)[0]
+	*s = (*s)[1:]
+	return row, nil
+}
+
+// A LineError is a fault at a known place of a file.
+type LineError struct {
+	Unit string
+	Line int
+	Err  error
+}
+
+func (e *LineError) Error() string {
+	if _, ok := e.Err.(columnError); ok {
+		return fmt.Sprintf("%s %d, %v", e.Unit, e.Line, e.Err)
+	}
+	return fmt.Sprintf("%s %d: %v", e.Unit, e.Line, e.Err)
+}
+
+func (e *LineError) Unwrap() error { return e.Err }
+
+type columnError struct{ error }
+
+// InColumn places the fault of a [LineError] in a column.
+func InColumn(name string, err error) error {
+	return columnError{fmt.Errorf("column %s: %w", name, err)}
+}

@@ -1,0 +1,198 @@
+package grid
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+)
+
+// findHeader takes the header, and any title above it, off the sample.
+func (t *Table) findHeader(options Options) {
+	rows := t.replay
+	top := firstFull(rows)
+	// Of several rows of words above the values, the header is the one with a usual name.
+	hasName := func(row Row) bool { return slices.ContainsFunc(row.Cells, options.IsName) }
+	for i := top + 1; i < len(rows)-1 && i <= top+10 && !hasValue(rows[i-1]) && isRemarkOrUnnamed(rows[top], hasName); i++ {
+		if (hasName(rows[i]) || isComment(rows[top])) && isHeader(rows[i].Cells, rows[i+1:], options) {
+			top = i
+		}
+	}
+	if isComment(rows[top]) && rows[top].Cells[0] == "#" && top+1 < len(rows) && len(rows[top].Cells) > len(rows[top+1].Cells) {
+		rows[top].Cells = rows[top].Cells[1:] // numpy.savetxt, with spaces
+	}
+	t.Headed = isHeader(rows[top].Cells, rows[top+1:], options)
+	if !t.Headed && top > 0 && isShortHeader(rows[top-1], rows[top]) {
+		top, t.Headed = top-1, true
+	}
+	if options.Header != nil {
+		t.Headed = *options.Header
+	}
+	if !t.Headed { // a first row with gaps is no title
+		if first := slices.IndexFunc(rows[:top], func(row Row) bool { return hasValue(row) && !isComment(row) }); first >= 0 {
+			top = first
+		}
+	}
+	if top > 0 {
+		t.Notes = append(t.Notes, "Skipped "+text.Count(top, t.Unit)+" above the table")
+	}
+	if t.replay = rows[top:]; !t.Headed {
+		return
+	}
+	t.Names, t.replay = rows[top].Cells, rows[top+1:]
+	if isComment(rows[top]) && t.Names[0] != "#" {
+		t.Names[0] = strings.TrimSpace(t.Names[0][1:])
+	}
+	// R and pandas print no name above the row names.
+	if t.source.Strict && len(t.replay) > 0 && !options.IsName(t.Names[0]) && hasRowNames(t.replay, len(t.Names)+1) {
+		t.Names = slices.Insert(t.Names, 0, "")
+	}
+}
+
+func isRemarkOrUnnamed(row Row, hasName func(Row) bool) bool { return isComment(row) || !hasName(row) }
+
+func isComment(row Row) bool { return row.Cells[0] == "#" || strings.HasPrefix(row.Cells[0], "# ") }
+
+func hasValue(row Row) bool {
+	return slices.ContainsFunc(row.Cells, func(cell string) bool {
+		_, kind := Parse(cell)
+		return kind >= Number && kind != Verdict
+	})
+}
+
+// firstFull returns the first row that fills as many cells as the rows of the
+// table usually do. The first column is not counted, since a header may leave it empty.
+func firstFull(rows []Row) int {
+	last := rows[len(rows)-1]
+	margin := slices.IndexFunc(last.Cells, func(cell string) bool { return cell != "" })
+	filled := make([]int, len(rows))
+	for i, row := range rows {
+		for _, cell := range row.Cells[min(margin+1, len(row.Cells)):] {
+			if cell != "" {
+				filled[i]++
+			}
+		}
+	}
+	// The later half is below any title.
+	usual := slices.Sorted(slices.Values(filled[len(rows)/2:]))
+	return slices.IndexFunc(filled, func(n int) bool { return n >= usual[len(usual)/2] })
+}
+
+// isShortHeader reports whether a row that names only some of the columns is
+// the header of the row of values below it.
+func isShortHeader(row, below Row) bool {
+	names := 0
+	for _, cell := range row.Cells {
+		if value, kind := Parse(cell); kind == Text || value > 1 {
+			names++
+		} else if cell != "" && len(row.Cells) >= len(below.Cells) {
+			return false
+		}
+	}
+	return names >= 2 || len(row.Cells) == len(below.Cells)-1 && len(row.Cells) > 1 && names > 0
+}
+
+// hasRowNames reports whether all rows have the given width, end in a value and
+// begin with different cells.
+func hasRowNames(rows []Row, width int) bool {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		if len(row.Cells) != width || seen[row.Cells[0]] {
+			return false
+		}
+		seen[row.Cells[0]] = true
+	}
+	return slices.ContainsFunc(rows, func(row Row) bool { return row.Cells[width-1] != "" })
+}
+
+// A sort is a coarse class of cells, in which a header differs from its column.
+type sort uint8
+
+const (
+	sortBlank sort = iota
+	sortText
+	sortBit
+	sortShare
+	sortNumber
+	sortTruth
+	sortVerdict
+	sorts
+)
+
+func sortOf(cell string) sort {
+	switch value, kind := Parse(cell); {
+	case kind == Blank:
+		return sortBlank
+	case kind == Text:
+		return sortText
+	case kind == Truth:
+		return sortTruth
+	case kind == Verdict:
+		return sortVerdict
+	case value == 0 || value == 1:
+		return sortBit
+	case value > 0 && value < 1:
+		return sortShare
+	}
+	return sortNumber
+}
+
+// isHeader weighs each cell of a row against the column below it.
+func isHeader(cells []string, below []Row, options Options) bool {
+	const enoughRows, enoughColumns = 200, 1000
+	below = below[:min(len(below), enoughRows)]
+	cells = cells[:min(len(cells), enoughColumns)]
+	var unlike, alike, words int // cells unlike the values below, like them, and words above words
+	named, recurs, repeats := false, false, false
+	seen := map[string]bool{}
+	for j, cell := range cells {
+		var count [sorts]int
+		again := false
+		for _, row := range below {
+			if j < len(row.Cells) {
+				count[sortOf(row.Cells[j])]++
+				again = again || row.Cells[j] == cell && !slices.Equal(row.Cells, cells)
+			}
+		}
+		own := sortOf(cell)
+		numbers := count[sortBit] + count[sortShare] + count[sortNumber]
+		values := numbers + count[sortTruth] + count[sortVerdict]
+		named = named || options.IsName(cell) && !again && (own == sortText || count[own] == 0 && len(below) > 0)
+		repeats, seen[cell] = repeats || seen[cell] && own > sortText, true
+		switch {
+		case own == sortBlank:
+		case values <= count[sortText]:
+			if recurs = recurs || again; own == sortText {
+				words++
+			} else if len(below) == 0 {
+				alike++
+			}
+		case own == sortText,
+			own == sortNumber && count[sortNumber] == 0 && (len(below) >= 3 || cell == strconv.Itoa(j)),
+			own == sortShare && count[sortBit] == values && len(below) >= 10:
+			unlike++
+		default:
+			alike++
+		}
+	}
+	switch {
+	case repeats && alike > unlike:
+		return false
+	case named || countsUp(cells):
+		return true
+	case unlike+alike > 0:
+		return unlike >= alike || unlike > 0 && alike <= 2 && len(cells) > 3
+	}
+	return words > 0 && !recurs
+}
+
+// countsUp finds the header that pandas writes for unnamed columns: 0, 1, 2 and
+// so on, perhaps after an empty cell above the index.
+func countsUp(cells []string) bool {
+	names := cells
+	if cells[0] == "" {
+		names = cells[1:]
+	}
+	return len(cells) >= 3 && slices.Equal(names, Numbered(len(names)))
+}

@@ -1,0 +1,321 @@
+package grid
+
+import (
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+)
+
+var errCutOff = errors.New("the JSON is cut off in the middle of a value: copy the file again, or delete the unfinished record")
+
+// A JSON is a stream of records: the lines of JSON Lines, or the elements of
+// one array, whatever the file is called.
+type JSON struct {
+	First  string // the first record, which Next yields too
+	Single bool   // the file is that one value and nothing else
+	Line   int    // where the latest record starts
+
+	in      *buffer
+	lines   int // consumed so far
+	inArray bool
+	replay  bool
+	scanner scanner
+}
+
+// startsJSON tells JSON from a table whose title or header opens with a bracket.
+func startsJSON(text string) bool {
+	text = strings.TrimSpace(text)
+	for isRemark(text) {
+		_, text, _ = strings.Cut(text, "\n")
+		text = strings.TrimSpace(text)
+	}
+	if !strings.HasPrefix(text, "[") {
+		return strings.HasPrefix(text, "{")
+	}
+	s := scanner{text: text, at: 1}
+	if first := s.peek(); first == '{' || first == '[' || first == ']' {
+		return true
+	}
+	s.value()
+	return s.err == nil && (s.peek() == ',' || s.peek() == ']')
+}
+
+// isRemark finds the comments and code fences that come along with pasted text.
+func isRemark(text string) bool {
+	return strings.HasPrefix(text, "//") || strings.HasPrefix(text, "```")
+}
+
+func newJSON(in *buffer) (*JSON, error) {
+	j := &JSON{in: in}
+	first, err := j.Next()
+	if err == io.EOF {
+		return nil, ErrEmpty
+	}
+	if err != nil {
+		return nil, err
+	}
+	if j.First, j.replay = first, true; j.inArray || !in.ended {
+		j.First = strings.Clone(first)
+	}
+	if !j.inArray {
+		if err = j.seek(); err != io.EOF {
+			return j, err
+		}
+		j.Single = true
+	}
+	return j, nil
+}
+
+func (j *JSON) consume(length int) {
+	j.lines += strings.Count(j.in.text[:length], "\n")
+	j.in.text = j.in.text[length:]
+}
+
+// seek moves to the start of the next record.
+func (j *JSON) seek() error {
+	for in := j.in; ; {
+		s := scanner{text: in.text}
+		next := s.peek()
+		if next == '{' {
+			j.consume(s.at)
+			return nil
+		}
+		start := s.at
+		s.at++
+		switch rest, after := in.text[start:], s.peek(); {
+		case !in.ended && (s.at+2 >= len(in.text) || isRemark(rest) && !strings.Contains(rest, "\n")):
+			j.consume(start)
+			if err := in.more(); err != nil {
+				return &LineError{"line", j.lines + 1, err}
+			}
+		case rest == "" && j.inArray:
+			return &LineError{"line", j.lines + 1, errCutOff}
+		case rest == "":
+			return io.EOF
+		case isRemark(rest):
+			remark, _, _ := strings.Cut(rest, "\n")
+			j.consume(start + len(remark))
+		case next == ',':
+			j.consume(start + 1)
+		case next == ']' && j.inArray, next == '[' && !j.inArray && (after == '{' || after == '[' || after == ']'):
+			j.inArray = !j.inArray
+			j.consume(start + 1)
+		default:
+			j.consume(start)
+			return nil
+		}
+	}
+}
+
+// scan runs a parser over the next record, again whenever the text runs short.
+func (j *JSON) scan(parse func(*scanner)) error {
+	s := &j.scanner
+	if j.replay {
+		*s, j.replay = scanner{text: j.First, ended: true}, false
+		parse(s)
+		return s.err
+	}
+	if err := j.seek(); err != nil {
+		return err
+	}
+	for j.Line = j.lines + 1; ; {
+		*s = scanner{text: j.in.text, ended: j.in.ended}
+		parse(s)
+		switch {
+		case s.err == nil:
+			j.consume(s.at)
+			return nil
+		case s.err != errShort:
+			// A line that was cut off shows its fault on the next one.
+			if lines := strings.Count(s.text[:s.at], "\n"); lines > 1 {
+				j.Line += lines
+			}
+			return &LineError{"line", j.Line, s.err}
+		case j.in.ended:
+			return &LineError{"line", j.Line, errCutOff}
+		}
+		if err := j.in.more(); err != nil {
+			return &LineError{"line", j.Line, err}
+		}
+	}
+}
+
+// Next returns the text of the next record, checked for its syntax, or io.EOF.
+func (j *JSON) Next() (record string, err error) {
+	err = j.scan(func(s *scanner) { record = s.value() })
+	return record, err
+}
+
+// A field is a key of the records, at any depth.
+type field struct {
+	key      string // as written, with its quotes
+	path     string
+	column   int  // or -1 until it has held a plain value
+	indexed  bool // the user named an element of this array
+	children map[string]*field
+	first    *field // the child that came first in the last record
+	next     *field // the key that followed this one there
+}
+
+// records flattens objects into rows, with a column for each dotted path.
+type records struct {
+	scan    func(parse func(*scanner)) error
+	line    *int
+	lead    []string // cells that come before those of the record
+	paths   []string
+	root    field
+	names   []string
+	columns map[string]int
+	used    []bool
+	fields  int
+	row     Row
+}
+
+func (r *records) Focus(focus Focus) { r.used = focus.Used }
+
+func (r *records) Next() (*Row, error) {
+	err := r.scan(r.flatten)
+	r.row.Line = *r.line
+	return &r.row, err
+}
+
+func (r *records) flatten(s *scanner) {
+	clear(r.row.Cells)
+	copy(r.row.Cells, r.lead)
+	if s.peek() != '{' {
+		s.fail("an object like the first")
+		return
+	}
+	r.object(s, &r.root)
+}
+
+func (r *records) object(s *scanner, parent *field) {
+	guess := &parent.first // records mostly list their keys in one order
+	for more := s.open('}'); more; more = s.another('}') {
+		f := *guess
+		if s.peek(); f != nil && hasKey(s.text[s.at:], f.key) {
+			s.at += len(f.key) + 1
+		} else if f = r.child(s, parent, s.key()); f == nil {
+			s.value()
+			continue
+		}
+		*guess, guess = f, &f.next
+		r.member(s, f)
+	}
+}
+
+func hasKey(text, key string) bool {
+	return len(text) > len(key) && text[len(key)] == ':' && text[:len(key)] == key
+}
+
+// child finds or adds a key. Past the limits it returns nil.
+func (r *records) child(s *scanner, parent *field, key string) *field {
+	if f := parent.children[key]; f != nil || s.err != nil {
+		return f
+	}
+	const longestPath = 4096
+	if len(parent.path) > longestPath {
+		return nil
+	}
+	if r.fields++; r.fields > MaxColumns {
+		s.err = ErrWide
+		return nil
+	}
+	f := &field{key: strings.Clone(key), column: -1}
+	if f.path = Unquote(f.key); parent != &r.root {
+		f.path = parent.path + "." + f.path
+	}
+	for _, path := range r.paths {
+		f.indexed = f.indexed || strings.HasPrefix(path, f.path+".")
+	}
+	if parent.children == nil {
+		parent.children = map[string]*field{}
+	}
+	parent.children[f.key] = f
+	return f
+}
+
+func (r *records) member(s *scanner, f *field) {
+	switch first := s.peek(); {
+	case first == '{':
+		r.object(s, f)
+		return
+	case first == '[' && f.indexed:
+		for i, more := 0, s.open(']'); more; i, more = i+1, s.another(']') {
+			if element := r.child(s, f, strconv.Itoa(i)); element != nil {
+				r.member(s, element)
+			} else {
+				s.value()
+			}
+		}
+		return
+	}
+	value := s.value()
+	if f.column < 0 && !r.addColumn(f) || s.err != nil {
+		return
+	}
+	if f.column >= len(r.used) || r.used[f.column] {
+		r.row.Cells[f.column] = Unquote(value)
+	}
+}
+
+// addColumn gives a key its column. After the focus is set, a few late keys are
+// enough to show that there are some, and keep rows from growing without end.
+func (r *records) addColumn(f *field) bool {
+	const lateKeys = 100
+	column, known := r.columns[f.path]
+	if !known {
+		if column = len(r.names); r.used != nil && column >= len(r.used)+lateKeys {
+			return false
+		}
+		r.columns[f.path] = column
+		r.names, r.row.Cells = append(r.names, f.path), append(r.row.Cells, "")
+	}
+	f.column = column
+	return true
+}
+
+func (r *records) source(unit string, options Options) *Source {
+	r.paths, r.columns, r.row.Cells = options.Paths, map[string]int{}, make([]string, len(r.names))
+	return &Source{Reader: r, Unit: unit, Names: func() []string { return r.names }}
+}
+
+// lists reads records that are arrays, as the rows of a CSV file.
+type lists struct {
+	json *JSON
+	row  Row
+}
+
+func (l *lists) Focus(Focus) {}
+
+func (l *lists) Next() (*Row, error) {
+	err := l.json.scan(func(s *scanner) { l.row.Cells = s.cells(l.row.Cells[:0]) })
+	l.row.Line++
+	return &l.row, err
+}
+
+// cells appends the elements of an array, or any other value as one cell.
+func (s *scanner) cells(cells []string) []string {
+	if s.peek() != '[' {
+		return append(cells, Unquote(s.value()))
+	}
+	for more := s.open(']'); more; more = s.another(']') {
+		if cells = append(cells, Unquote(s.value())); len(cells) > MaxColumns {
+			s.err = ErrWide
+		}
+	}
+	return cells
+}
+
+func (j *JSON) source(options Options) (*Source, error) {
+	if j.Single {
+		if source, err := documentSource(j.First, options); source != nil || err != nil {
+			return source, err
+		}
+	}
+	if j.First[0] != '{' {
+		return &Source{Reader: &lists{json: j}, Unit: "record", Strict: true}, nil
+	}
+	return (&records{scan: j.scan, line: &j.Line}).source("line", options), nil
+}

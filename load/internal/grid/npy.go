@@ -1,0 +1,251 @@
+package grid
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// An Array is a NumPy array of one or two dimensions. As a [Reader] it yields
+// what is contiguous in the file: rows, or columns if ByColumn is set.
+type Array struct {
+	Rows, Columns int
+	ByColumn      bool
+
+	from  io.Reader
+	kind  byte // b, i, u or f
+	size  int  // of an element
+	order binary.ByteOrder
+	data  []byte
+	row   Row
+	ones  []uint64
+}
+
+var errArrayHeader = errors.New("its npy header is damaged: save the array again with numpy.save")
+
+func newArray(from *bufio.Reader) (*Array, error) {
+	start, err := from.Peek(12)
+	if err != nil {
+		return nil, errArrayHeader
+	}
+	length := 10 + int64(binary.LittleEndian.Uint16(start[8:]))
+	if start[6] > 1 {
+		length = 12 + int64(binary.LittleEndian.Uint32(start[8:]))
+	}
+	header := make([]byte, min(length, 1<<16))
+	if _, err := io.ReadFull(from, header); err != nil || length > 1<<16 {
+		return nil, errArrayHeader
+	}
+	field := func(pattern string) []string { return regexp.MustCompile(pattern).FindStringSubmatch(string(header)) }
+	element := field(`'descr': *'([<>|=]?)(b1|[iu][1248]|f[248])'`)
+	order := field(`'fortran_order': *(True|False)`)
+	shape := field(`'shape': *\((\d{1,18}),? *(\d{1,18})?,? *\)`)
+	switch {
+	case order == nil:
+		return nil, errArrayHeader
+	case element == nil:
+		return nil, errors.New("the array does not hold plain numbers: save it with a bool, integer or float dtype")
+	case shape == nil:
+		return nil, errors.New("the array does not have one or two dimensions: save it as items by candidates")
+	}
+	a := &Array{from: from, kind: element[2][0], size: int(element[2][1] - '0'), order: binary.LittleEndian}
+	if element[1] == ">" {
+		a.order = binary.BigEndian
+	}
+	a.Rows, _ = strconv.Atoi(shape[1])
+	a.Columns, a.ByColumn = 1, true
+	if shape[2] != "" {
+		a.Columns, _ = strconv.Atoi(shape[2])
+		a.ByColumn = order[1] == "True"
+	}
+	if a.Rows == 0 || a.Columns == 0 {
+		return nil, errors.New("the array is empty: save one of items by candidates")
+	}
+	return a, nil
+}
+
+// Shape returns how many runs [Array.Next] yields, and the cells in each.
+func (a *Array) Shape() (runs, cells int) {
+	if a.ByColumn {
+		return a.Columns, a.Rows
+	}
+	return a.Rows, a.Columns
+}
+
+// Focus turns packing on if it covers a whole run.
+func (a *Array) Focus(focus Focus) {
+	if _, cells := a.Shape(); focus.To-focus.From == cells {
+		a.ones = make([]uint64, (cells+63)/64)
+	}
+}
+
+// NextValues returns the next run as bits if it can be packed, and otherwise
+// appends its numbers to values.
+func (a *Array) NextValues(values []float64) ([]uint64, []float64, error) {
+	runs, cells := a.Shape()
+	if a.row.Line == runs {
+		return nil, nil, io.EOF
+	}
+	if a.data == nil {
+		a.data = make([]byte, cells*a.size)
+	}
+	if _, err := io.ReadFull(a.from, a.data); err != nil {
+		return nil, nil, cutOff(err)
+	}
+	if a.row.Line++; a.ones != nil && a.pack() {
+		return a.ones, values, nil
+	}
+	for element := range slices.Chunk(a.data, a.size) {
+		values = append(values, a.value(element))
+	}
+	return nil, values, nil
+}
+
+func cutOff(err error) error {
+	if err == io.EOF || err == io.ErrUnexpectedEOF {
+		return errors.New("the array is cut off: save or copy it again")
+	}
+	return err
+}
+
+func (a *Array) pack() bool {
+	one := uint64(1)
+	if a.kind == 'f' {
+		one = [...]uint64{2: 0x3c00, 4: 0x3f80_0000, 8: 0x3ff0 << 48}[a.size]
+	}
+	var raw [8]byte
+	switch a.size {
+	case 1:
+		return packBytes(a.ones, a.data)
+	case 2:
+		a.order.PutUint16(raw[:], uint16(one))
+		return packElements(a.ones, a.data, binary.NativeEndian.Uint16(raw[:]))
+	case 4:
+		a.order.PutUint32(raw[:], uint32(one))
+		return packElements(a.ones, a.data, binary.NativeEndian.Uint32(raw[:]))
+	}
+	a.order.PutUint64(raw[:], one)
+	return packElements(a.ones, a.data, binary.NativeEndian.Uint64(raw[:]))
+}
+
+func (a *Array) value(element []byte) float64 {
+	raw := uint64(element[0])
+	switch a.size {
+	case 2:
+		raw = uint64(a.order.Uint16(element))
+	case 4:
+		raw = uint64(a.order.Uint32(element))
+	case 8:
+		raw = a.order.Uint64(element)
+	}
+	switch unused := 64 - 8*a.size; {
+	case a.kind == 'i':
+		return float64(int64(raw<<unused) >> unused)
+	case a.kind != 'f':
+		return float64(raw)
+	case a.size == 8:
+		return math.Float64frombits(raw)
+	case a.size == 4:
+		return Widen(math.Float32frombits(uint32(raw)))
+	case raw&0x7c00 == 0x7c00: // half precision: an infinity or NaN
+		return float64(math.Float32frombits(uint32(raw&0x8000<<16 | 0xff<<23 | raw&0x3ff<<13)))
+	}
+	return float64(math.Float32frombits(uint32(raw&0x8000<<16|raw&0x7fff<<13))) * 0x1p112
+}
+
+// Widen returns the short decimal that a float32 stands for, if there is one,
+// so that a stored 0.7 is not less than a typed 0.7.
+func Widen(x float32) float64 {
+	if short := math.Round(float64(x)*1e6) / 1e6; float32(short) == x {
+		return short
+	}
+	return float64(x)
+}
+
+// Next returns the next run as text.
+func (a *Array) Next() (*Row, error) {
+	_, values, err := a.NextValues(nil)
+	a.row.Cells = a.row.Cells[:0]
+	for _, value := range values {
+		a.row.Cells = append(a.row.Cells, Format(value))
+	}
+	return &a.row, err
+}
+
+// Format writes a number so that [Parse] reads it back exactly.
+func Format(value float64) string {
+	switch {
+	case value == 0:
+		return "0"
+	case value == 1:
+		return "1"
+	case value == math.Trunc(value) && math.Abs(value) < 1e18:
+		return strconv.FormatInt(int64(value), 10)
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
+}
+
+// Labels are the names that an array cannot hold. Each list may be absent.
+type Labels struct{ Candidates, Items, Groups, Strata []string }
+
+// Labels reads the JSON object that may follow the last element.
+func (a *Array) Labels() (labels Labels, err error) {
+	decoder := json.NewDecoder(io.LimitReader(a.from, MaxLine))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&labels); err != nil && err != io.EOF {
+		return labels, fmt.Errorf("what follows the array is no JSON object of names (%w): save one array per file", err)
+	}
+	return labels, nil
+}
+
+// source yields the array by rows, whatever its order in the file.
+func (a *Array) source() (*Source, error) {
+	if a.Columns > MaxColumns {
+		return nil, ErrWide
+	}
+	source := &Source{Reader: a, Unit: "row", Names: func() []string { return Numbered(a.Columns) }}
+	if !a.ByColumn {
+		return source, nil
+	}
+	if a.Rows > MaxLine/a.size/a.Columns {
+		return nil, fmt.Errorf("an array in Fortran order is past the limit of %d MB here: save numpy.ascontiguousarray of it", MaxLine>>20)
+	}
+	body, err := io.ReadAll(io.LimitReader(a.from, int64(a.Rows*a.Columns*a.size)))
+	if err != nil || len(body) < a.Rows*a.Columns*a.size {
+		return nil, cutOff(io.EOF)
+	}
+	a.ByColumn, a.from = false, &acrossColumns{array: a, body: body}
+	return source, nil
+}
+
+// Numbered returns the names of an array's columns: their indices from 0.
+func Numbered(columns int) []string {
+	names := make([]string, columns)
+	for j := range names {
+		names[j] = strconv.Itoa(j)
+	}
+	return names
+}
+
+// acrossColumns gives one row of a column-major body to each Read.
+type acrossColumns struct {
+	array *Array
+	body  []byte
+	row   int
+}
+
+func (c *acrossColumns) Read(row []byte) (int, error) {
+	size := c.array.size
+	for j := range c.array.Columns {
+		copy(row[j*size:][:size], c.body[(j*c.array.Rows+c.row)*size:])
+	}
+	c.row++
+	return len(row), nil
+}

@@ -1,0 +1,244 @@
+package grid
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrEmpty is the answer to a file without a row.
+var ErrEmpty = errors.New("it is empty: a table needs a row per item and a column per candidate")
+
+// A File is an input whose format has been told from its first bytes. At most
+// one of the exported fields is set.
+type File struct {
+	JSON  *JSON
+	Zip   *zip.Reader // a workbook, or a log
+	Array *Array
+
+	ctx     context.Context
+	text    *buffer
+	whole   io.ReaderAt // of a zip or Parquet file
+	size    int64       // of the content, or 0 where it is unknown
+	closers []func() error
+}
+
+// A watched reader stops when its context ends, and says what a fault means.
+type watched struct {
+	ctx  context.Context
+	from io.Reader
+	what string // the compression, if any
+}
+
+func (w watched) Read(into []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := w.from.Read(into)
+	if err != nil && err != io.EOF && w.what != "" && w.ctx.Err() == nil {
+		err = Damaged(w.what, err)
+	}
+	return n, err
+}
+
+// Damaged explains the fault that a library found in a binary format.
+func Damaged(format string, cause any) error {
+	return fmt.Errorf("its %s data is damaged or cut off (%v): save or copy the file again", format, cause)
+}
+
+// Open decompresses a stream and tells its format. The result must be closed,
+// also after an error.
+func Open(ctx context.Context, stream io.Reader) (*File, error) {
+	f := &File{ctx: ctx}
+	if file, ok := stream.(*os.File); ok {
+		info, err := file.Stat()
+		if at, _ := file.Seek(0, io.SeekCurrent); err == nil && info.Mode().IsRegular() && at == 0 {
+			f.whole, f.size = file, info.Size()
+		}
+	}
+	return f, f.open(watched{ctx, stream, ""}, 0)
+}
+
+func (f *File) open(stream io.Reader, layers int) error {
+	in := bufio.NewReaderSize(stream, 1<<16)
+	start, err := in.Peek(8)
+	if err != nil && err != io.EOF {
+		return err
+	}
+	starts := func(magics ...string) bool {
+		return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
+	}
+	switch {
+	case layers > 2:
+		return errors.New("it is compressed many times over: unpack it first")
+	case starts("\x1f\x8b"):
+		unpacked, err := gzip.NewReader(in)
+		if err != nil {
+			return Damaged("gzip", err)
+		}
+		f.whole, f.size = nil, 0
+		return f.open(watched{f.ctx, unpacked, "gzip"}, layers+1)
+	case starts("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"):
+		unpacked, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxLine))
+		if err != nil {
+			return err
+		}
+		f.whole, f.size, f.closers = nil, 0, append(f.closers, unpacked.IOReadCloser().Close)
+		return f.open(watched{f.ctx, unpacked, "zstd"}, layers+1)
+	case starts("\x93NUMPY"):
+		f.Array, err = newArray(in)
+		return err
+	case starts("PAR1\x15"):
+		return f.hold(in)
+	case starts("PK\x03\x04"):
+		if err := f.hold(in); err != nil {
+			return err
+		}
+		if f.Zip, err = zip.NewReader(f.whole, f.size); err != nil {
+			return Damaged("zip", err)
+		}
+		f.Zip.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(MaxLine)))
+		return nil
+	case starts("\xd0\xcf\x11\xe0"):
+		return errors.New("it is an old .xls workbook, or one with a password: save it as .xlsx or CSV")
+	case starts("\xff\xfe", "\xfe\xff", "\xef\xbb\xbf"):
+		return f.openText(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	}
+	return f.openText(in)
+}
+
+func (f *File) openText(stream io.Reader) (err error) {
+	f.text = &buffer{from: stream}
+	if err := f.text.more(); err != nil {
+		return err
+	}
+	if strings.Contains(f.text.text[:min(len(f.text.text), 1024)], "\x00") {
+		return errors.New("it is neither text nor a known format: save it as CSV in UTF-8, JSON, xlsx, Parquet or npy")
+	}
+	if startsJSON(f.text.text) {
+		f.JSON, err = newJSON(f.text)
+	}
+	return err
+}
+
+// hold copies a stream to a temporary file, for a format that is read from its end.
+func (f *File) hold(stream io.Reader) error {
+	if f.whole != nil {
+		return nil
+	}
+	file, err := os.CreateTemp("", "overfit")
+	if err != nil {
+		return err
+	}
+	// Where an open file can be removed, not even a kill leaves it behind.
+	if os.Remove(file.Name()) != nil {
+		f.closers = append(f.closers, func() error { return os.Remove(file.Name()) })
+	}
+	f.whole, f.closers = file, append(f.closers, file.Close)
+	if f.size, err = io.Copy(file, io.LimitReader(stream, MaxArchive+1)); f.size > MaxArchive {
+		return fmt.Errorf("a piped or compressed file of this format is limited to %d MB: give the path of the plain file", MaxArchive>>20)
+	}
+	return err
+}
+
+// Close releases what reading took. The stream stays open.
+func (f *File) Close() {
+	for _, release := range slices.Backward(f.closers) {
+		_ = release() // nothing was written that could be lost
+	}
+}
+
+// Member returns the checked text of a JSON file in the zip.
+func (f *File) Member(member *zip.File) (string, error) {
+	if member.UncompressedSize64 > MaxLine {
+		return "", fmt.Errorf("%s in it is past the limit of %d MB: split the run", member.Name, MaxLine>>20)
+	}
+	stream, err := member.Open()
+	if err != nil {
+		return "", Damaged("zip", err)
+	}
+	defer stream.Close()
+	var content strings.Builder
+	if _, err := io.Copy(&content, watched{f.ctx, stream, "zip"}); err != nil {
+		return "", err
+	}
+	if err := CheckJSON(content.String()); err != nil {
+		return "", fmt.Errorf("%s in it: %w", member.Name, err)
+	}
+	return content.String(), nil
+}
+
+func (f *File) source(options Options) (*Source, error) {
+	switch {
+	case f.JSON != nil:
+		return f.JSON.source(options)
+	case f.Array != nil:
+		return f.Array.source()
+	case f.text != nil:
+		reader, err := newDelimited(f.text)
+		return &Source{Reader: reader, Unit: "line", Strict: true}, err
+	case f.Zip == nil:
+		return f.linked(Parquet, "parquet", options)
+	case slices.ContainsFunc(f.Zip.File, func(member *zip.File) bool { return member.Name == "xl/workbook.xml" }):
+		return f.linked(XLSX, "xlsx", options)
+	}
+	return nil, errors.New("it is a zip file, but no xlsx workbook or Inspect log: unpack it, or save it as xlsx, CSV or npy")
+}
+
+func (f *File) linked(open Opener, format string, options Options) (*Source, error) {
+	if open == nil {
+		return nil, fmt.Errorf("this program was built without %s: import the package load/%[1]s", format)
+	}
+	var source *Source
+	err := guard(format, func() (err error) {
+		source, err = open(f.whole, f.size, options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if source.Close != nil {
+		f.closers = append(f.closers, source.Close)
+	}
+	source.Reader = guarded{source.Reader, f.ctx, format}
+	return source, nil
+}
+
+// guard turns the panic of a library on a damaged file into an error.
+func guard(format string, call func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = Damaged(format, fault)
+		}
+	}()
+	return call()
+}
+
+type guarded struct {
+	Reader
+	ctx    context.Context
+	format string
+}
+
+func (g guarded) Next() (row *Row, err error) {
+	if err := g.ctx.Err(); err != nil {
+		return nil, err
+	}
+	err = guard(g.format, func() (err error) {
+		row, err = g.Reader.Next()
+		return err
+	})
+	return row, err
+}

@@ -1,0 +1,206 @@
+package grid
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+)
+
+// A Table is a stream of rows below a header, whose first rows are at hand so
+// that the meaning of the columns can be told from them.
+type Table struct {
+	Names    []string // one per column; empty where the file gives none
+	Headed   bool     // the file names its columns
+	Sample   []Row    // the first rows, which Next yields too, with at least a cell per column
+	Complete bool     // the sample is the whole table
+	Expected int      // about how many rows there are, or 0 if unknown
+	Unit     string   // what Row.Line counts
+	Notes    []string // choices that the user should know of
+
+	source *Source
+	replay []Row // the sample, with rows of the length that they had
+	width  int   // up to the last column that is named, or filled in the sample
+}
+
+// The sample ends at the first of these bounds, once it has a few rows.
+const (
+	sampleRows  = 2000
+	sampleCells = 50_000
+	sampleBytes = 16 << 20
+	fewRows     = 6
+)
+
+// Table reads the file as a table, as far as its sample.
+func (f *File) Table(options Options) (*Table, error) {
+	source, err := f.source(options)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{source: source, Unit: source.Unit}
+	if source.Note != "" {
+		t.Notes = []string{source.Note}
+	}
+	if err := t.readSample(); err != nil {
+		return nil, err
+	}
+	if len(t.replay) == 0 {
+		return nil, ErrEmpty
+	}
+	if f.text != nil && f.JSON == nil {
+		t.Expected = int(f.size / max(1, (f.text.read-int64(len(f.text.text)))/int64(len(t.replay))))
+	}
+	if source.Names != nil {
+		t.Names, t.Headed = slices.Clone(source.Names()), true
+	} else {
+		t.findHeader(options)
+	}
+	if len(t.replay) == 0 {
+		return nil, fmt.Errorf("it has a header and no rows: add a %s per item", t.Unit)
+	}
+	t.shape()
+	return t, nil
+}
+
+func (t *Table) readSample() error {
+	for cells, bytes := 0, 0; len(t.replay) < sampleRows && bytes < sampleBytes && (cells < sampleCells || len(t.replay) < fewRows); {
+		row, err := t.read()
+		if err != nil {
+			if t.Complete = err == io.EOF; t.Complete {
+				return nil
+			}
+			return err
+		}
+		t.replay = append(t.replay, row.Clone())
+		for _, cell := range row.Cells {
+			cells, bytes = cells+1, bytes+len(cell)
+		}
+	}
+	return nil
+}
+
+// read returns the source's next row that holds something.
+func (t *Table) read() (*Row, error) {
+	for {
+		row, err := t.source.Next()
+		if err != nil {
+			return nil, err
+		}
+		if !row.blank() && (t.source.Names != nil || !row.markup()) {
+			return row, nil
+		}
+	}
+}
+
+// markup finds the code fence and the rule of a table that was pasted from Markdown.
+func (r *Row) markup() bool {
+	if r.Ones != nil {
+		return false
+	}
+	rule := false
+	for _, cell := range r.Cells {
+		if cell != "" && cell[0] != '-' && cell[0] != ':' || strings.Trim(cell, "-:") != "" {
+			return len(r.Cells) == 1 && strings.HasPrefix(cell, "```")
+		}
+		rule = rule || len(cell) > 2
+	}
+	return rule
+}
+
+// shape settles the number of columns: the header's, or else the usual one.
+func (t *Table) shape() {
+	widths := make([]int, len(t.replay))
+	for i, row := range t.replay {
+		widths[i] = len(row.Cells)
+	}
+	switch {
+	case !t.source.Strict:
+		t.Names = pad(t.Names, slices.Max(widths))
+	case !t.Headed:
+		t.Names = make([]string, widths[0])
+	}
+	t.width = filledWidth(t.Names)
+	t.Sample = make([]Row, len(t.replay))
+	for i, row := range t.replay {
+		t.width = max(t.width, min(filledWidth(row.Cells), len(t.Names)))
+		t.Sample[i] = Row{Line: row.Line, Cells: pad(row.Cells, len(t.Names))}
+	}
+}
+
+func pad(cells []string, width int) []string {
+	return append(cells, make([]string, max(0, width-len(cells)))...)
+}
+
+func filledWidth(cells []string) int {
+	width := len(cells)
+	for width > 0 && cells[width-1] == "" {
+		width--
+	}
+	return width
+}
+
+// Focus passes on what is wanted of the rows after the sample.
+func (t *Table) Focus(focus Focus) { t.source.Focus(focus) }
+
+// Next returns the next row, or io.EOF. Call [Table.Fit] before indexing its cells.
+func (t *Table) Next() (*Row, error) {
+	for {
+		var row *Row
+		switch {
+		case len(t.replay) > 0:
+			row, t.replay = &t.replay[0], t.replay[1:]
+		case t.Complete:
+			return nil, io.EOF
+		default:
+			var err error
+			if row, err = t.read(); err != nil {
+				return nil, err
+			}
+		}
+		// Files that were joined end to end repeat their header.
+		if !t.Headed || t.source.Names != nil || row.Ones != nil || !t.repeatsHeader(row) {
+			return row, nil
+		}
+	}
+}
+
+func (t *Table) repeatsHeader(row *Row) bool {
+	return slices.Equal(row.Cells, t.Names) && slices.ContainsFunc(t.Names, func(name string) bool {
+		_, kind := Parse(name)
+		return kind == Text
+	})
+}
+
+// Fit gives a row at least one cell per column, or says why it is ragged.
+func (t *Table) Fit(row *Row) error {
+	cells := len(row.Cells)
+	if cells == len(t.Names) {
+		return nil
+	}
+	if t.source.Strict && (cells < t.width || cells > len(t.Names) && filledWidth(row.Cells[len(t.Names):]) > 0) {
+		reference, remedy := "the header", "fill the row up or delete it"
+		if !t.Headed {
+			reference = "the first row"
+		}
+		if cells > len(t.Names) {
+			remedy = "delete the extra cells, or put quotes around one that holds the separator"
+		}
+		return fmt.Errorf("the row has %s and %s has %d: %s", text.Count(cells, "cell"), reference, len(t.Names), remedy)
+	}
+	row.Cells = pad(row.Cells, len(t.Names))
+	return nil
+}
+
+// Name returns what to call a column in a message, also one that the sample lacks.
+func (t *Table) Name(column int) string {
+	names := t.Names
+	if t.source.Names != nil {
+		names = t.source.Names()
+	}
+	if column < len(names) && names[column] != "" {
+		return names[column]
+	}
+	return fmt.Sprintf("column %d", column+1)
+}

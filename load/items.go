@@ -1,0 +1,127 @@
+package load
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A labelling gives some of the items a label each, such as their group.
+type labelling struct {
+	labels index
+	of     []int32 // per item, the number of its label plus one, or 0
+}
+
+func (g *labelling) get(item int) string {
+	if item >= len(g.of) || g.of[item] == 0 {
+		return ""
+	}
+	return g.labels.at(int(g.of[item] - 1))
+}
+
+// set labels an item, and reports whether that agrees with what it had before.
+func (g *labelling) set(item int, label string) bool {
+	if old := g.get(item); old != "" || label == "" {
+		return old == label || label == ""
+	}
+	g.of = extend(g.of, item+1)
+	g.of[item] = int32(g.labels.find(label)) + 1
+	return true
+}
+
+// items are the rows of the table.
+type items struct {
+	ids      index
+	unnamed  int       // the number of items, where they have no ids
+	scopes   labelling // the task or data set within which an id is unique
+	prefixed bool      // ids are shown after their scope
+	groups   labelling
+	strata   labelling
+}
+
+func (s *items) count() int { return s.ids.len() + s.unnamed }
+
+// find returns the item with an id in a scope, which may be empty. Scopes show
+// only once an id occurs in two, so that a file without them joins one with them.
+func (s *items) find(scope, id string) int {
+	item := s.ids.find(id)
+	if scope != "" && !s.scopes.set(item, scope) {
+		s.prefixed = true
+		item = s.ids.find(scope + "\x00" + id)
+		s.scopes.set(item, scope)
+	}
+	return item
+}
+
+func (s *items) id(item int) string {
+	if s.unnamed > 0 {
+		return strconv.Itoa(item + 1)
+	}
+	id := s.ids.at(item)
+	if !s.prefixed {
+		return id
+	}
+	if scope := s.scopes.get(item); scope != "" {
+		return scope + "/" + strings.TrimPrefix(id, scope+"\x00")
+	}
+	return id
+}
+
+// label records an item's group and stratum, either of which may be empty.
+func (s *items) label(item int, group, stratum string) error {
+	conflict := func(kind string, g *labelling, label string) error {
+		return fmt.Errorf("item %s is in %s %s here and in %s before: "+
+			"give it one %[2]s, or if ids restart, pass both columns to --item", quote(s.id(item)), kind, quote(label), quote(g.get(item)))
+	}
+	if group != "" && !s.groups.set(item, group) {
+		return conflict("group", &s.groups, group)
+	}
+	if stratum != "" && !s.strata.set(item, stratum) {
+		return conflict("stratum", &s.strata, stratum)
+	}
+	return nil
+}
+
+// labelsOf returns the label of every item, or nil if none has one.
+func (s *items) labelsOf(g *labelling, pattern *regexp.Regexp, kind, flag string) ([]string, error) {
+	if pattern == nil && g.of == nil {
+		return nil, nil
+	}
+	labels := make([]string, s.count())
+	for item := range labels {
+		if pattern == nil {
+			if labels[item] = g.get(item); labels[item] == "" {
+				return nil, fmt.Errorf("item %s has no %s: give it one, or leave the column out with --ignore", quote(s.id(item)), kind)
+			}
+			continue
+		}
+		match := pattern.FindStringSubmatch(s.id(item))
+		if match != nil {
+			labels[item] = match[min(1, len(match)-1)]
+		}
+		if labels[item] == "" {
+			return nil, fmt.Errorf("%s finds no %s in the item id %s: give a pattern that matches every id", flag, kind, quote(s.id(item)))
+		}
+	}
+	return labels, nil
+}
+
+// plainID undoes what programs do to an id: the ".0" that pandas gives whole
+// numbers, and the guard against formulas.
+func plainID(id string) string {
+	if whole, ok := strings.CutSuffix(id, ".0"); ok && whole != "" && strings.Trim(whole, "0123456789") == "" {
+		return whole
+	}
+	return plainName(id)
+}
+
+// plainName drops the apostrophe that keeps a name from being a formula.
+func plainName(name string) string {
+	if name != "" && name[0] == '\'' {
+		if rest := strings.TrimLeft(name, "' "); rest != "" && strings.Contains("=+-@", rest[:1]) {
+			return name[1:]
+		}
+	}
+	return name
+}

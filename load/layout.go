@@ -1,0 +1,269 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/overfit/overfit/load/internal/grid"
+)
+
+// A layout gives the columns of a file their jobs.
+//
+//	            a row is     item   candidate   values
+//	wide        an item      any    none        one per candidate
+//	long        a cell       some   some        one
+//	transposed  a candidate  none   some        one per item
+type layout struct {
+	item, scope    []*field
+	candidate      []*field // together they name it
+	variant        []*field // they tell apart candidates of one name
+	values         []*field
+	label          *field // if set, the values are predictions
+	group, stratum *field
+	transposed     bool
+	lone           bool // the one column of values is named as a score, not as a candidate
+	loss           bool
+	probabilities  bool
+}
+
+func (y *layout) long() bool { return !y.transposed && len(y.candidate)+len(y.variant) > 0 }
+
+// lay works out the layout, from the flags first and the usual names second.
+func (s *survey) lay() (*layout, error) {
+	y, err := s.followFlags()
+	if err != nil {
+		return nil, err
+	}
+	s.findLabelling(y)
+	if y.candidate == nil {
+		// A wide table may have a candidate that is called "model".
+		hasScore := y.values != nil || len(s.usual(roleScore|roleLoss, nil)) > 0
+		if f := take(s.usual(roleCandidate, func(f *field) bool { return !f.scoring() || hasScore && s.repeatsItems() })); f != nil {
+			y.candidate = []*field{f}
+		}
+	}
+	if y.transposed = s.options.Transpose || s.looksTransposed(y); y.transposed {
+		return y, s.layTransposed(y)
+	}
+	if y.item == nil {
+		s.findItem(y)
+	}
+	if y.item != nil {
+		y.scope = slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool {
+			return f.roles&roleScope == 0 || f.filled == 0 || f.scoring() || f.taken && f != y.group && f != y.stratum
+		})
+	}
+	if err := s.findValues(y); err != nil {
+		return nil, err
+	}
+	if y.lone {
+		s.findVariants(y)
+	}
+	return y, s.checkLayout(y)
+}
+
+func (s *survey) followFlags() (*layout, error) {
+	for _, pattern := range s.options.Ignore {
+		for _, f := range s.matching(pattern) {
+			f.taken, s.used[pattern] = true, true
+		}
+	}
+	var failure error
+	named := func(flag string, patterns ...string) []*field {
+		fields, err := s.named(flag, patterns...)
+		if failure == nil {
+			failure = err
+		}
+		return fields
+	}
+	y := &layout{
+		item:      named("--item", s.options.Item...),
+		candidate: named("--candidate", s.options.Candidate...),
+		label:     take(named("--label", s.options.Label)),
+		group:     take(named("--group", s.options.Group)),
+		stratum:   take(named("--stratify", s.options.Stratify)),
+	}
+	y.values = named("--score", s.options.Score...)
+	return y, failure
+}
+
+func (s *survey) findLabelling(y *layout) {
+	if y.group == nil {
+		if y.group = take(s.usual(roleGroup, nil)); y.group != nil && s.options.GroupPattern == nil {
+			s.say("Groups from %s", quote(y.group.name))
+		}
+	}
+	if y.stratum == nil {
+		if y.stratum = take(s.usual(roleStratum, nil)); y.stratum != nil && s.options.StratifyPattern == nil {
+			s.say("Strata from %s", quote(y.stratum.name))
+		}
+	}
+	// Grouping by the id itself keeps the rows of one id apart as items, or the label by its class.
+	for _, f := range []*field{y.group, y.stratum} {
+		if f != nil && f.roles&(roleID|roleLabel) != 0 && f != y.label && (f.roles&roleLabel != 0 || len(s.usual(roleID, nil)) == 0 && s.unique(f)) {
+			f.taken = false
+		}
+	}
+}
+
+func (s *survey) repeatsItems() bool {
+	ids := s.usual(roleID, nil)
+	return len(ids) > 0 && !s.unique(ids[0])
+}
+
+// looksTransposed reports whether the rows are candidates.
+func (s *survey) looksTransposed(y *layout) bool {
+	if y.item != nil || y.label != nil || len(y.values) == 1 {
+		return false
+	}
+	values := append(s.free(func(f *field) bool { return f.scoring() && f.roles == 0 && !isMeasure(f.name) }), y.values...)
+	numbered := len(values) > 1 && !slices.ContainsFunc(values, func(f *field) bool { return !grid.LooksLikeItem(f.name) })
+	hasIDs := len(s.usual(roleID, nil))+len(s.usual(roleContent, nil)) > 0
+	if y.candidate != nil {
+		repeats := 2*s.distinct(y.candidate...) <= len(s.rows)
+		if hasIDs {
+			return numbered && (!repeats || len(s.usual(roleID, nil)) == 0)
+		}
+		others := s.free(func(f *field) bool {
+			return f.filled > 0 && !f.scoring() && f.roles&(roleVariant|roleRepeat|roleOther) == 0 && !isMeasure(f.name)
+		})
+		hasScore := len(s.usual(roleScore|roleLoss|roleLabel, nil)) > 0
+		return numbered || len(values) > 0 && !(repeats && len(others) > 0) && (len(values) > 1 || !hasScore)
+	}
+	// A first column called "prompt" may hold the questions, or the templates that were compared.
+	first := s.fields[0]
+	numbered = numbered && strings.Trim(values[0].name, "0123456789") != ""
+	if first.taken || first.scoring() || len(values) == 0 || len(s.usual(roleID, nil)) > 0 {
+		return false
+	}
+	if first.roles&roleVariant != 0 && first.roles&roleContent == 0 || first.key == "run" && first.text > 0 {
+		return numbered || !hasIDs && s.unique(first) && len(s.usual(roleScore|roleLoss, nil)) == 0
+	}
+	if numbered && first.key != "prompt" && first.key != "name" && first.roles == 0 {
+		s.warn("maybe_transposed", "Columns such as %s were read as candidates. If they are items, pass --transpose.", quote(values[0].name))
+	}
+	return numbered && (first.key == "prompt" || first.key == "name")
+}
+
+func (s *survey) layTransposed(y *layout) error {
+	if y.item != nil || y.label != nil || y.group != nil || y.stratum != nil {
+		return errors.New("the rows are candidates, so no column can hold ids, labels or groups of items: " +
+			"pass --ignore COLUMN, or --group-pattern for groups")
+	}
+	if y.candidate == nil {
+		first := s.free(func(*field) bool { return true })
+		if len(first) > 0 && (!first[0].scoring() && first[0].filled > 0 || first[0].roles != 0 || s.counts(first[0])) {
+			y.candidate = []*field{take(first)}
+		}
+	}
+	if y.candidate != nil {
+		y.variant = s.usual(roleVariant, func(f *field) bool { return !f.binary() })
+		for _, f := range y.variant {
+			f.taken = true
+		}
+	}
+	if y.values == nil {
+		for _, f := range s.usual(roleScore, func(f *field) bool { return !f.binary() }) {
+			s.ignore(f)
+		}
+		y.values = s.scoreColumns()
+	}
+	s.ignoreRest()
+	if y.values == nil {
+		return s.noScoreColumn()
+	}
+	s.say("Rows are candidates")
+	return nil
+}
+
+// findItem picks the column of ids, if there is one.
+func (s *survey) findItem(y *layout) {
+	long := y.candidate != nil
+	varied := func(f *field) bool { return !f.scoring() && (long || 2*s.distinct(f) > len(s.rows)) }
+	plain := func(f *field) bool { return f.roles&^(roleScope|roleLooseID) == 0 && !isMeasure(f.name) }
+	hasLabel := y.label != nil || len(s.usual(roleLabel, nil)) > 0
+	choices := slices.Concat(
+		s.usual(roleID, nil),
+		s.free(func(f *field) bool {
+			_, last := ends(f.name)
+			return last == "id" && f.roles == 0 && !f.binary() && f.filled > 0 && (s.unique(f) || long && s.distinct(f) > 1)
+		}),
+		s.usual(roleContent, func(f *field) bool { return !f.scoring() || f.at == 0 && s.unique(f) }),
+		s.usual(roleLooseID, func(f *field) bool { return f.text > 0 && (long || s.unique(f) || s.hasLoneScore(y)) }),
+		s.free(func(f *field) bool {
+			return f.text > 0 && plain(f) && varied(f) && (!hasLabel || f.at == 0 && s.unique(f) && !s.predicts(f, y))
+		}),
+		s.usual(roleLooseID, func(f *field) bool { return (long || s.unique(f)) && (f.at == 0 || !f.binary()) }),
+		s.free(func(f *field) bool {
+			isFirst := f.at == 0 && f.filled > 0 && plain(f) && !hasLabel && f.shares == 0 && varied(f) && (long || s.unique(f))
+			return f.roles&^roleLooseID == 0 && s.counts(f) && !s.predicts(f, y) || isFirst
+		}),
+		s.free(func(f *field) bool { return long && plain(f) && f.outside > 0 && s.distinct(f) > 1 }),
+	)
+	// In a long table, a column that differs in every row numbers the rows, not the items.
+	if long && s.distinct(y.candidate...) > 1 {
+		if k := slices.IndexFunc(choices, func(f *field) bool { return !s.unique(f) && s.distinct(f) > 1 }); k > 0 && s.unique(choices[0]) {
+			choices = choices[k:]
+		}
+	}
+	if f := take(choices); f != nil {
+		y.item = []*field{f}
+	}
+}
+
+func (s *survey) hasLoneScore(y *layout) bool {
+	return len(y.values) == 1 || len(s.usual(roleScore, (*field).scoring)) > 0
+}
+
+// findVariants picks the settings that tell candidates apart. A prompt that
+// changes with each item is the item's text, and is no setting.
+func (s *survey) findVariants(y *layout) {
+	if y.item == nil || s.options.Candidate != nil {
+		return
+	}
+	cell := slices.Concat(y.item, y.scope, y.candidate)
+	cells, items := s.distinct(cell...), s.distinct(y.item...)
+	explains := func(f *field) bool { return s.distinct(append(cell[:len(cell):len(cell)], f)...) > cells }
+	isSetting := func(f *field) bool {
+		return explains(f) || s.distinct(f) == 1 && items > 1 || f.roles&roleContent == 0 && 2*s.distinct(f) <= items && s.distinct(f, y.item[0]) > items
+	}
+	y.variant = slices.Concat(s.usual(roleCandidate, isSetting), s.usual(roleVariant, isSetting))
+	if y.candidate == nil && y.variant == nil && !s.several {
+		y.variant = s.free(func(f *field) bool { return (f.key == "run" || f.key == "runid" || f.key == "name") && isSetting(f) })
+	}
+	for _, f := range y.variant {
+		f.taken = true
+	}
+}
+
+// checkLayout refuses a layout that would average or join the wrong cells.
+func (s *survey) checkLayout(y *layout) error {
+	switch {
+	case y.item == nil && y.long():
+		return fmt.Errorf("it names candidates in %s, but has no item ids: give a score per item, "+
+			"and name the column of ids with --item", quote(s.title(slices.Concat(y.candidate, y.variant)[0])))
+	case y.item == nil && s.several:
+		return errNoIDs
+	case y.item == nil || !y.lone:
+		return nil
+	}
+	cell := slices.Concat(y.item, y.scope, y.candidate, y.variant)
+	cells := s.distinct(cell...)
+	if cells == len(s.rows) || len(s.free(func(f *field) bool { return f.roles&roleRepeat != 0 })) > 0 {
+		return nil
+	}
+	telling := s.free(func(f *field) bool {
+		return f.roles&(roleScore|roleLoss|rolePrediction|roleOther) == 0 && !isMeasure(f.name) && !f.scoring() &&
+			2*s.distinct(f) <= len(s.rows) && s.distinct(append(cell[:len(cell):len(cell)], f)...) > cells
+	})
+	if len(telling) > 0 && (s.options.Candidate == nil || s.options.Item == nil) {
+		return fmt.Errorf("rows of one item and candidate differ in %s: add that column to --candidate or --item, "+
+			"or pass --ignore %[1]s to average them as repeats", quote(s.title(telling[0])))
+	}
+	return nil
+}
+
+var errNoIDs = errors.New("it has no item ids, and files are never joined by the order of their rows: " +
+	"add a column of ids and name it with --item, or put all candidates into one file")

@@ -1,0 +1,390 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit/load/internal/grid"
+)
+
+// A rowReader moves the rows of a file into the sheet, as its layout says.
+type rowReader struct {
+	*survey
+	*layout
+	mapping
+	focus   grid.Focus
+	keys    []*field // the columns that say whose row it is
+	unread  []*field // those without a name that were empty in the sample
+	block   *block   // of a wide table
+	names   index    // the candidates of a long or transposed table
+	itemOf  []int    // per value of a transposed table
+	ordered bool     // those are the first items, in order
+	binary  bool     // so far every score is 0 or 1
+	rows    int
+
+	scores []float64 // of the row in hand, unless it is packed
+	ones   []uint64
+	packed []uint64 // the row's values as bits, if they all are
+	flip   bool     // those bits mark errors
+}
+
+func (l *loader) readTable(content *grid.File) error {
+	table, err := content.Table(l.options.gridOptions())
+	if err != nil {
+		return err
+	}
+	s := newSurvey(l, table)
+	if s.isList() {
+		return s.readList()
+	}
+	y, err := s.lay()
+	if err != nil {
+		return err
+	}
+	r := &rowReader{survey: s, layout: y, mapping: l.mapping(y.loss), binary: true}
+	if err := r.prepare(); err != nil {
+		return err
+	}
+	if err := r.readRows(); err != nil {
+		return err
+	}
+	r.conclude()
+	return nil
+}
+
+func (r *rowReader) prepare() error {
+	r.scores, r.ones = make([]float64, len(r.values)), make([]uint64, (len(r.values)+63)/64)
+	r.keys = slices.Concat(r.item, r.candidate, r.variant)
+	r.focus.Used = make([]bool, len(r.fields))
+	for _, f := range slices.Concat(r.keys, r.scope, r.values, []*field{r.label, r.group, r.stratum}) {
+		if f != nil {
+			r.focus.Used[f.at] = true
+		}
+	}
+	for _, f := range r.fields {
+		if f.name == "" && f.filled == 0 && !r.focus.Used[f.at] {
+			r.unread = append(r.unread, f)
+		}
+	}
+	from, to := r.values[0].at, r.values[0].at+len(r.values)
+	inRun := func(f *field) bool { return f != nil && f.at >= from && f.at < to }
+	if slices.IsSortedFunc(r.values, func(a, b *field) int { return a.at - b.at }) && r.values[len(r.values)-1].at == to-1 &&
+		r.label == nil && r.Scale == unitScale && !slices.ContainsFunc(slices.Concat(r.keys, r.scope, []*field{r.group, r.stratum}), inRun) {
+		r.focus.From, r.focus.To = from, to
+	}
+	r.table.Focus(r.focus)
+	if r.long() {
+		return nil
+	}
+	titles := dropCommonKey(r.titles(r.values))
+	if r.transposed {
+		return r.prepareItems(titles)
+	}
+	if err := checkSize(1, len(titles)); err != nil {
+		return err
+	}
+	for _, title := range titles {
+		who := identity{name: title, family: title, label: r.file.label, generic: len(titles) == 1}
+		if r.lone && r.several {
+			who.name, who.family = r.file.label, ""
+		}
+		r.newColumn(who)
+	}
+	r.block = newBlock(&r.sheet, r.fresh, r.table.Expected)
+	return nil
+}
+
+func (r *rowReader) prepareItems(titles []string) error {
+	if !r.table.Headed && r.several {
+		return errNoIDs
+	}
+	r.ordered = true
+	for k, title := range titles {
+		item := k
+		if r.table.Headed {
+			item = r.find("", plainID(title))
+		} else {
+			r.unnamed++
+		}
+		r.itemOf, r.ordered = append(r.itemOf, item), r.ordered && item == k
+	}
+	return nil
+}
+
+// dropCommonKey shortens scores.a and scores.b to a and b.
+func dropCommonKey(titles []string) []string {
+	key, _, _ := strings.Cut(titles[0], ".")
+	if rolesByKey()[strings.TrimSuffix(keyOf(key), "s")]&(roleScore|rolePrediction|roleCandidate) == 0 || len(titles) == 1 ||
+		slices.ContainsFunc(titles, func(title string) bool { return !strings.HasPrefix(title, key+".") }) {
+		return titles
+	}
+	for k := range titles {
+		titles[k] = titles[k][len(key)+1:]
+	}
+	return titles
+}
+
+// readRows holds back the rows that could close the table, such as totals,
+// until it is known whether ordinary rows follow.
+func (r *rowReader) readRows() error {
+	const mostHeld = 10
+	var held []grid.Row
+	for {
+		row, err := r.table.Next()
+		if err == io.EOF {
+			return r.release(held, true)
+		}
+		if err != nil {
+			return err
+		}
+		width := len(row.Cells)
+		if r.parse(row) == nil && !r.mayClose(row) && held == nil {
+			if err := r.commit(row); err != nil {
+				return r.at(row, err)
+			}
+			continue
+		}
+		row.Unpack(r.focus)
+		row.Cells = row.Cells[:width]
+		held = append(held, row.Clone())
+		if len(held) > mostHeld || r.parse(row) == nil && !r.mayClose(row) {
+			if err := r.release(held, false); err != nil {
+				return err
+			}
+			held = nil
+		}
+	}
+}
+
+func (r *rowReader) release(held []grid.Row, atEnd bool) error {
+	for _, row := range held {
+		if r.sumsUp(row, atEnd) {
+			r.say("Skipped %s %d, which sums up the table", r.table.Unit, row.Line)
+			continue
+		}
+		err := r.parse(&row)
+		if err == nil {
+			err = r.commit(&row)
+		}
+		if err != nil {
+			return r.at(&row, err)
+		}
+	}
+	return nil
+}
+
+func (r *rowReader) at(row *grid.Row, err error) error {
+	return &grid.LineError{Unit: r.table.Unit, Line: row.Line, Err: err}
+}
+
+// parse reads a row's values, and changes nothing else.
+func (r *rowReader) parse(row *grid.Row) error {
+	if err := r.table.Fit(row); err != nil {
+		return err
+	}
+	if err := r.checkUnread(row); err != nil {
+		return err
+	}
+	for _, f := range r.keys[:len(r.keys)-len(r.variant)] {
+		if row.Cells[f.at] == "" {
+			return grid.InColumn(quote(r.title(f)), errors.New("the id or name is empty: fill it in, or delete the row"))
+		}
+	}
+	if r.packed, r.flip = row.Ones, r.mapping.errors; r.packed != nil {
+		return nil
+	}
+	clear(r.ones)
+	binary := true
+	for k, f := range r.values {
+		score, err := r.scoreOf(row, f)
+		if err != nil {
+			return grid.InColumn(quote(r.title(f)), r.explain(row, err))
+		}
+		if r.scores[k] = score; score == 1 {
+			r.ones[k>>6] |= 1 << (k & 63)
+		} else if score != 0 {
+			binary = false
+		}
+	}
+	if binary {
+		r.packed, r.flip = r.ones, false
+	}
+	return nil
+}
+
+func (r *rowReader) scoreOf(row *grid.Row, f *field) (float64, error) {
+	switch {
+	case r.label == nil:
+		return r.mapping.score(row.Cells[f.at])
+	case r.probabilities:
+		return predictionScore(row.Cells[f.at], row.Cells[r.label.at], r.options.Threshold)
+	}
+	return predictionScore(row.Cells[f.at], row.Cells[r.label.at], nil)
+}
+
+// explain adds the likely cause to the fault of a first row without any score.
+func (r *rowReader) explain(row *grid.Row, err error) error {
+	if r.rows > 0 || len(r.values) < 2 || slices.ContainsFunc(r.values, func(f *field) bool {
+		_, kind := grid.Parse(row.Cells[f.at])
+		return kind >= grid.Number
+	}) {
+		return err
+	}
+	return errors.New("the row holds no scores, and looks like units or a second header: keep one header row, with a name per candidate")
+}
+
+// checkUnread refuses a score in a column that the sample did not show.
+func (r *rowReader) checkUnread(row *grid.Row) error {
+	if r.lone || r.options.Score != nil || r.unread == nil && len(row.Cells) == len(r.fields) {
+		return nil
+	}
+	check := func(column int) error {
+		name := r.table.Name(column)
+		if value, kind := grid.Parse(row.Cells[column]); kind < grid.Number || !r.holds(value) || isMeasure(name) || r.ignores(name) {
+			return nil
+		}
+		return grid.InColumn(quote(name), errors.New("this is its first score: name the column in the first row, or pass --ignore"))
+	}
+	var err error
+	for _, f := range r.unread {
+		err = errors.Join(err, check(f.at))
+	}
+	for column := len(r.fields); column < len(row.Cells) && err == nil; column++ {
+		err = check(column)
+	}
+	return err
+}
+
+// commit records the row that was parsed last.
+func (r *rowReader) commit(row *grid.Row) error {
+	r.rows++
+	r.binary = r.binary && (r.packed != nil || !slices.ContainsFunc(r.scores, isFraction))
+	if r.transposed {
+		r.commitCandidate(row)
+		return r.check()
+	}
+	item := r.unnamed
+	if r.item == nil {
+		r.unnamed++
+	} else {
+		item = r.find(joinCells(row, r.scope, "/"), plainID(joinCells(row, r.item, "/")))
+	}
+	if r.group != nil || r.stratum != nil {
+		if err := r.items.label(item, cellOf(row, r.group), cellOf(row, r.stratum)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case r.block == nil:
+		r.put(r.candidateOf(row), item, r.scoreAt(0), r.table.Unit, row.Line)
+	case r.packed != nil:
+		r.block.add(item, r.packed, r.flip)
+	default:
+		r.block.flush()
+		for k, c := range r.fresh {
+			r.put(c, item, r.scores[k], r.table.Unit, row.Line)
+		}
+	}
+	return r.check()
+}
+
+func isFraction(score float64) bool { return score > 0 && score < 1 }
+
+func cellOf(row *grid.Row, f *field) string {
+	if f == nil {
+		return ""
+	}
+	return plainID(row.Cells[f.at])
+}
+
+func (r *rowReader) scoreAt(k int) float64 {
+	switch {
+	case r.packed == nil:
+		return r.scores[k]
+	case r.packed[k>>6]>>(k&63)&1 != 0 != r.flip:
+		return 1
+	}
+	return 0
+}
+
+func (r *rowReader) commitCandidate(row *grid.Row) {
+	c := r.candidateOf(row)
+	if r.packed != nil && r.ordered {
+		r.addRun(c, len(r.values), r.packed, r.flip)
+		return
+	}
+	for k, item := range r.itemOf {
+		r.put(c, item, r.scoreAt(k), r.table.Unit, row.Line)
+	}
+}
+
+// candidateOf returns the column of the candidate that a row names.
+func (r *rowReader) candidateOf(row *grid.Row) *column {
+	fields := r.keys[len(r.item):]
+	if len(fields) == 0 {
+		return r.newColumn(identity{name: "row " + strconv.Itoa(r.rows), label: r.file.label})
+	}
+	number := r.names.find(joinCells(row, fields, "\x00"))
+	if number < len(r.fresh) {
+		return r.fresh[number]
+	}
+	who := identity{name: plainName(strings.Clone(joinCells(row, r.candidate, "/"))), family: r.names.at(number), label: r.file.label}
+	for _, f := range r.variant {
+		trait := strings.Clone(row.Cells[f.at])
+		if _, kind := grid.Parse(trait); kind == grid.Number {
+			trait = f.name + "=" + trait
+		}
+		if r.candidate == nil && f == r.variant[0] {
+			who.name = shortName(trait)
+		} else {
+			who.traits = append(who.traits, shortName(trait))
+		}
+	}
+	r.sheet.names += len(who.family)
+	return r.newColumn(who)
+}
+
+// conclude drops the columns that stayed empty, and states the reading.
+func (r *rowReader) conclude() {
+	if r.block != nil {
+		r.block.flush()
+	}
+	if empty := func(c *column) bool { return c.holes != nil && c.empty() }; r.block != nil && !r.lone && slices.ContainsFunc(r.fresh, empty) {
+		names := namesOf(slices.DeleteFunc(slices.Clone(r.fresh), func(c *column) bool { return !empty(c) }))
+		r.warn("empty_columns", "No score was found in %s, which is therefore no candidate.", list(names))
+		r.fresh = slices.DeleteFunc(r.fresh, empty)
+	}
+	// A setting that is the same throughout a file is a poor name for it.
+	if r.long() && r.candidate == nil && len(r.fresh) == 1 {
+		r.fresh[0].name, r.fresh[0].family = r.file.label, ""
+	}
+	for _, note := range r.table.Notes {
+		r.say("%s", note)
+	}
+	if !r.table.Headed {
+		r.say("No header row")
+	}
+	switch {
+	case r.long() && (r.candidate != nil || len(r.fresh) > 1):
+		r.say("Items in %s, candidates in %s, %s", list(r.titles(r.item)), list(r.titles(r.keys[len(r.item):])), r.choice)
+	case r.lone && r.item != nil:
+		r.say("Items in %s, %s", list(r.titles(r.item)), r.choice)
+	case r.lone:
+		r.say("One candidate, with %s", r.choice)
+	case r.item != nil && r.item[0].at > 0 || r.item != nil && r.item[0].roles == 0 && r.item[0].text == 0 && r.item[0].name != "":
+		r.say("Items in %s", list(r.titles(r.item)))
+	}
+	if r.prefixed && r.scope != nil {
+		r.say("Ids count within %s", list(r.titles(r.scope)))
+	}
+}
+
+// shortName fits a prompt or other long setting on a line.
+func shortName(s string) string {
+	const room = 60
+	return strings.Trim(fmt.Sprintf("%.*s", room, strings.Join(strings.Fields(s[:min(len(s), 8*room)]), " ")), " ")
+}

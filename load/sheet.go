@@ -1,0 +1,330 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/matrix"
+)
+
+// The limits of a table. They are checked before the memory is taken.
+const (
+	MaxItems       = 10_000_000
+	MaxCandidates  = 1_000_000
+	MaxCells       = 10_000_000_000 // items times candidates, at a bit each
+	MaxGradedCells = 250_000_000    // in the columns that have fractions or repeats, at 8 bytes each
+	maxNameBytes   = 512 << 20
+)
+
+var (
+	errItems      = fmt.Errorf("the table is past the limit of %s items: take a random sample of them", text.Number(MaxItems))
+	errCandidates = fmt.Errorf("the table is past the limit of %s candidates: if they are items, pass --transpose", text.Number(MaxCandidates))
+	errCells      = fmt.Errorf("the table is past the limit of %s cells: take a random sample of the items", text.Number(int64(MaxCells)))
+	errGraded     = fmt.Errorf("the table is past the limit of %s fractional or repeated cells: take a random sample of the items", text.Number(MaxGradedCells))
+	errNames      = fmt.Errorf("the ids and names are past the limit of %d MB: pick a shorter column with --item", maxNameBytes>>20)
+	errSparse     = errors.New("nearly all cells are missing, past the limit for a table of this size: check --item and --candidate")
+)
+
+// A column gathers one candidate's scores, as bits for as long as it can.
+type column struct {
+	identity
+	wrong matrix.Bits
+	dense int         // while seen is nil, the items before this one have a cell
+	seen  matrix.Bits // the items that have a cell
+	holes matrix.Bits // those of them with a cell that has no score; it counts as 0
+	sums  []float64   // replaces wrong once there is a fraction or a repeat
+	extra []uint32    // per item, its repeats
+}
+
+// An identity says who a candidate is.
+type identity struct {
+	name   string
+	traits []string // added to the name where they tell namesakes apart
+	label  string   // its file, added where nothing else does
+	// Columns of one family are joined across files if they share no item, and
+	// those of one run in preference.
+	family, run string
+	generic     bool // the name says no more than "score", and yields to the label
+	closed      bool // every item without a cell is wrong
+}
+
+// A sheet gathers cells in any order. Past a limit it sets err and takes no more.
+type sheet struct {
+	items
+	columns  []*column
+	fresh    []*column // those of the file being read
+	families map[string][]*column
+	cells    int64 // that were given
+	repeats  int64
+	graded   int64  // the length of all sums
+	held     int64  // bytes in the columns
+	names    int    // bytes in the names of candidates
+	doubtful string // a candidate whose runs were joined by their order alone
+	err      error
+}
+
+func checkSize(items, candidates int) error {
+	switch {
+	case items > MaxItems:
+		return errItems
+	case candidates > MaxCandidates:
+		return errCandidates
+	case int64(items)*int64(candidates) > MaxCells:
+		return errCells
+	}
+	return nil
+}
+
+// check returns the limit that the sheet has passed, if any.
+func (s *sheet) check() error {
+	if s.err != nil {
+		return s.err
+	}
+	if len(s.ids.text)+len(s.scopes.labels.text)+len(s.groups.labels.text)+len(s.strata.labels.text)+s.names > maxNameBytes {
+		return errNames
+	}
+	return checkSize(s.count(), len(s.columns)+len(s.fresh))
+}
+
+func (s *sheet) newColumn(who identity) *column {
+	c := &column{identity: who}
+	s.fresh, s.names = append(s.fresh, c), s.names+len(who.name)
+	return c
+}
+
+// reserve accounts for memory that is about to be taken. A few cells scattered
+// over many items and candidates would take far more than they are worth.
+func (s *sheet) reserve(bytes int) bool {
+	if s.held += int64(bytes); s.held > 256<<20 && s.held > 64*s.cells && s.err == nil {
+		s.err = errSparse
+	}
+	return s.err == nil
+}
+
+// extend lengthens a slice with zeros, if it is shorter.
+func extend[S ~[]T, T any](s S, length int) S {
+	if length <= len(s) {
+		return s
+	}
+	return slices.Grow(s, length-len(s))[:length]
+}
+
+// span makes a column's bits reach an item.
+func (s *sheet) span(c *column, item int) bool {
+	if words := item>>6 + 1; words > len(c.wrong) {
+		if !s.reserve(8 * (words - len(c.wrong))) {
+			return false
+		}
+		if c.wrong = extend(c.wrong, words); c.seen != nil {
+			c.seen = extend(c.seen, words)
+		}
+	}
+	return true
+}
+
+// covered returns a word of the items that have a cell.
+func (c *column) covered(word int) uint64 {
+	switch rest := c.dense - 64*word; {
+	case c.seen != nil:
+		return wordOf(c.seen, word)
+	case rest >= 64:
+		return ^uint64(0)
+	case rest > 0:
+		return 1<<rest - 1
+	}
+	return 0
+}
+
+// scored returns a word of the items that have a score.
+func (c *column) scored(word int) uint64 { return c.covered(word) &^ wordOf(c.holes, word) }
+
+func wordOf(set matrix.Bits, word int) uint64 {
+	if word < len(set) {
+		return set[word]
+	}
+	return 0
+}
+
+// cover marks count items from first, within one word, as having a cell.
+func (c *column) cover(first, count int) {
+	if c.seen == nil && first == c.dense {
+		c.dense += count
+		return
+	}
+	if c.seen == nil {
+		seen := make(matrix.Bits, len(c.wrong))
+		for word := range seen {
+			seen[word] = c.covered(word)
+		}
+		c.seen = seen
+	}
+	c.seen[first>>6] |= (1<<count - 1) << (first & 63)
+}
+
+// add records a score, which may be [missing] or a repeat.
+func (s *sheet) add(c *column, item int, score float64) {
+	if s.cells++; !s.span(c, item) {
+		return
+	}
+	if score != score {
+		c.holes, score = extend(c.holes, len(c.wrong)), 0
+		c.holes.Add(item)
+	}
+	repeat := c.covered(item>>6)>>(item&63)&1 != 0
+	if c.sums == nil && !repeat && (score == 0 || score == 1) {
+		c.wrong[item>>6] |= uint64(1-int(score)) << (item & 63)
+		c.cover(item, 1)
+		return
+	}
+	if item >= len(c.sums) && !s.widen(c, item+1) {
+		return
+	}
+	if c.sums[item] += score; !repeat {
+		c.cover(item, 1)
+		return
+	}
+	c.extra = extend(c.extra, item+1)
+	c.extra[item]++
+	s.repeats++
+}
+
+// widen makes a column's sums reach the given number of items.
+func (s *sheet) widen(c *column, length int) bool {
+	first := c.sums == nil
+	if first {
+		length = max(length, c.dense, 64*len(c.seen))
+	}
+	more := max(0, length-len(c.sums))
+	if s.graded += int64(more); s.graded > MaxGradedCells {
+		s.err = errGraded
+	}
+	if !s.reserve(8 * more) {
+		return false
+	}
+	if c.sums = extend(c.sums, length); first {
+		for word, wrong := range c.wrong {
+			for right := c.covered(word) &^ wrong; right != 0; right &= right - 1 {
+				c.sums[64*word+bits.TrailingZeros64(right)] = 1
+			}
+		}
+	}
+	return true
+}
+
+// addBits records count scores of 0 or 1 for the items from first, within one
+// word. Bit k of right is the score of item first+k.
+func (s *sheet) addBits(c *column, first, count int, right uint64) {
+	mask := uint64(1<<count-1) << (first & 63)
+	if c.sums != nil || c.covered(first>>6)&mask != 0 {
+		for k := range count {
+			s.add(c, first+k, float64(right>>k&1))
+		}
+		return
+	}
+	if s.cells += int64(count); s.span(c, first) {
+		c.wrong[first>>6] |= ^right << (first & 63) & mask
+		c.cover(first, count)
+	}
+}
+
+// score returns the mean of an item's cells, or 0 if it has none.
+func (c *column) score(item int) float64 {
+	switch {
+	case item < len(c.extra):
+		return c.sums[item] / float64(1+c.extra[item])
+	case item < len(c.sums):
+		return c.sums[item]
+	case c.sums != nil:
+		return 0
+	}
+	return float64(c.covered(item>>6) &^ wordOf(c.wrong, item>>6) >> (item & 63) & 1)
+}
+
+func (c *column) overlaps(other *column) bool {
+	for word := range min(len(c.wrong), len(other.wrong)) {
+		if c.covered(word)&other.covered(word) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// joinFresh files the columns of a finished file. One that continues an earlier
+// column on other items, such as the next task of a model, is joined to it. One
+// that shares items with it is another run, and stays a candidate of its own.
+func (s *sheet) joinFresh() error {
+	if len(s.columns) == 0 {
+		s.columns, s.fresh = s.fresh, nil
+		return s.check()
+	}
+	if s.families == nil {
+		s.families = map[string][]*column{}
+		s.enroll(s.columns)
+	}
+	first := len(s.columns)
+	for _, c := range s.fresh {
+		if earlier := s.continued(c); earlier != nil {
+			s.join(earlier, c)
+		} else {
+			s.columns = append(s.columns, c)
+		}
+	}
+	s.enroll(s.columns[first:])
+	s.fresh = nil
+	return s.check()
+}
+
+func (s *sheet) enroll(columns []*column) {
+	for _, c := range columns {
+		if c.family != "" {
+			s.families[c.family] = append(s.families[c.family], c)
+		}
+	}
+}
+
+func (s *sheet) continued(c *column) *column {
+	var open []*column
+	for _, earlier := range s.families[c.family] {
+		if !earlier.overlaps(c) {
+			if earlier.run == c.run {
+				return earlier
+			}
+			open = append(open, earlier)
+		}
+	}
+	if len(open) > 1 {
+		s.doubtful = c.name
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	return open[0]
+}
+
+func (s *sheet) join(into, c *column) {
+	s.graded -= int64(len(c.sums))
+	s.held -= 8 * int64(len(c.sums)+len(c.wrong))
+	for word := range c.wrong {
+		for rest := c.covered(word); rest != 0; rest &= rest - 1 {
+			item := 64*word + bits.TrailingZeros64(rest)
+			s.add(into, item, c.score(item))
+		}
+	}
+	into.holes = extend(into.holes, len(c.holes))
+	for word, holes := range c.holes {
+		into.holes[word] |= holes
+	}
+}
+
+// empty reports whether no cell of the column has a score.
+func (c *column) empty() bool {
+	for word := range c.wrong {
+		if c.scored(word) != 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,266 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// findValues picks the columns of scores or predictions.
+func (s *survey) findValues(y *layout) error {
+	if y.values != nil {
+		if y.candidate != nil && len(y.values) > 1 {
+			return fmt.Errorf("a long table has one column of scores, and --score matches %s: keep one", list(s.titles(y.values)))
+		}
+		if y.label != nil {
+			return s.usePredictions(y, y.values)
+		}
+		s.useScores(y, y.values, nil)
+		return nil
+	}
+	if y.label == nil {
+		if found, err := s.findLoneScore(y); found || err != nil {
+			return err
+		}
+	}
+	if found, err := s.findPredictions(y); found || err != nil {
+		return err
+	}
+	values := s.scoreColumns()
+	switch {
+	case values == nil:
+		return s.noScoreColumn()
+	case y.candidate != nil && len(values) > 1:
+		return fmt.Errorf("any of %s could hold the scores of the candidates in %s: pick one with --score, "+
+			"or pass --ignore %[2]s if they are the candidates", list(s.titles(values)), quote(s.title(y.candidate[0])))
+	}
+	s.useScores(y, values, nil)
+	return nil
+}
+
+// findLoneScore looks for a column that is named as a score or, failing that, as a loss.
+func (s *survey) findLoneScore(y *layout) (bool, error) {
+	named := s.usual(roleScore, (*field).scoring)
+	if named == nil {
+		// Ratings: the reading stops at the first, and asks for their scale.
+		named = s.usual(roleScore, func(f *field) bool { return f.outside > f.text && f.key != "value" && f.key != "correct" })
+	}
+	if named == nil {
+		named = s.usual(roleLoss, func(f *field) bool { return f.text+f.words == 0 })
+	}
+	if named == nil {
+		return false, nil
+	}
+	lone := named[0]
+	rivals := s.free(func(f *field) bool { return f.roles == 0 && f.scoring() && !isMeasure(f.name) })
+	hasSettings := slices.ContainsFunc(s.usual(roleVariant, nil), func(f *field) bool { return 2*s.distinct(f) <= len(s.rows) })
+	switch wide := y.candidate == nil && !hasSettings && len(rivals) > 0; {
+	case len(named) > 1 && named[1].name == lone.name:
+		return false, fmt.Errorf("several columns are called %s: name each after its candidate, in one header row", quote(lone.name))
+	case wide && len(rivals) > 1 && !lone.binary() && !slices.ContainsFunc(rivals, func(f *field) bool { return !f.binary() }):
+		s.ignore(lone) // it sums up the row
+		return false, nil
+	case wide && !s.several:
+		return false, fmt.Errorf("%s is named as the score of one candidate, yet there are scores in %s too: pass --score %[1]s "+
+			"for one candidate, --ignore %[1]s to compare the others, or --score '*' to compare all", quote(lone.name), list(s.titles(rivals)))
+	}
+	s.useScores(y, named[:1], slices.Concat(named, rivals))
+	return true, nil
+}
+
+// useScores settles on columns of scores. A lone one may have alternatives.
+func (s *survey) useScores(y *layout, values, alternatives []*field) {
+	for _, f := range values {
+		f.taken = true
+	}
+	f := values[0]
+	y.values = values
+	y.lone = len(values) == 1 && (y.candidate != nil || f.roles&(roleScore|roleLoss) != 0 || s.options.Score != nil || s.repeatsItems())
+	if y.lone {
+		y.loss = f.roles&roleLoss != 0
+		s.choice = fmt.Sprintf("scores in %s%s", quote(s.title(f)), otherwise("--score", s.titles(alternatives), s.title(f)))
+		return
+	}
+	if s.options.Score == nil {
+		s.ignoreRest()
+	}
+	if s.options.Cells == "" && !slices.ContainsFunc(values, func(f *field) bool {
+		first, last := ends(f.name)
+		return (rolesByKey()[first]|rolesByKey()[last])&roleLoss == 0
+	}) {
+		s.warn("maybe_errors", "Columns such as %s were read with 1 as correct. If 1 marks an error, pass --cells error.", quote(f.name))
+	}
+}
+
+// scoreColumns lists the free columns that are candidates of a wide table. One
+// with a few bad cells is among them, so that those are reported.
+func (s *survey) scoreColumns() []*field {
+	values := s.free(func(f *field) bool {
+		switch {
+		case f.filled == 0: // its scores may come later
+			return f.name != "" && f.roles == 0 && !isMeasure(f.name)
+		case f.roles&(roleOther|roleRepeat|roleLabel|roleID|roleGroup|roleStratum) != 0:
+			return false
+		case f.binary():
+			return !s.counts(f)
+		case f.roles&^(roleScore|roleLoss) != 0 && !f.scoring() || isMeasure(f.name) || s.counts(f):
+			return false
+		}
+		return 10*f.text <= 9*f.filled
+	})
+	// Numbers that are never scores are some other measure, unless the table is one of ratings.
+	isOff := func(f *field) bool { return f.filled >= 3 && 10*f.outside > 9*f.filled }
+	off := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return !isOff(f) })
+	clean := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return f.outside > 0 || f.low == 0 })
+	if len(off) > 0 && len(clean) >= len(off) && s.options.Scale == nil {
+		s.warn("columns_ignored", "The numbers in %s are not between 0 and 1, so they were not read as a candidate's scores.", list(s.titles(off)))
+		values = slices.DeleteFunc(values, isOff)
+	}
+	// Beside gpt4_correct, a column gpt4_answer or is_hard is no candidate.
+	if marked := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return !namesScore(f.name) }); len(marked) > 1 {
+		values = slices.DeleteFunc(values, func(f *field) bool { return !namesScore(f.name) && (namesPrediction(f.name) || f.text > 0) })
+	}
+	if !slices.ContainsFunc(values, func(f *field) bool { return f.filled > 0 }) && s.table.Complete || len(values) == 0 {
+		return nil
+	}
+	for _, f := range values {
+		f.taken = true
+	}
+	return values
+}
+
+func (s *survey) ignore(f *field) {
+	if f.taken = true; (f.filled > 0 || f.name != "") && len(s.ignored) < 1000 && !slices.Contains(s.ignored, s.title(f)) {
+		s.ignored = append(s.ignored, s.title(f))
+	}
+}
+
+func (s *survey) ignoreRest() {
+	for _, f := range s.free(func(*field) bool { return true }) {
+		s.ignore(f)
+	}
+}
+
+func (s *survey) noScoreColumn() error {
+	example := ""
+	if texts := slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool { return f.text == 0 }); len(texts) > 0 {
+		f := texts[len(texts)-1]
+		example = fmt.Sprintf(" (%s %d has %s in %s)", s.table.Unit, s.rows[0].Line, quote(s.rows[0].Cells[f.at]), quote(s.title(f)))
+	}
+	return errors.New("no column holds scores" + example + ": write 1 or 0 for each item and candidate, " +
+		"or pass --score COLUMN, or --label COLUMN if the cells are predictions")
+}
+
+// labelColumn returns the column of true labels, by flag or by name, without taking it.
+func (s *survey) labelColumn(y *layout) *field {
+	if y.label != nil {
+		return y.label
+	}
+	labels := append(s.usual(roleLabel, nil), s.free(func(f *field) bool { return f.key == "correct" && f.text > 0 && !f.scoring() })...)
+	if len(labels) == 0 {
+		return nil
+	}
+	return labels[0]
+}
+
+// predicts reports whether a column holds the classes of the label column.
+func (s *survey) predicts(f *field, y *layout) bool {
+	label := s.labelColumn(y)
+	if label == nil || f == label {
+		return false
+	}
+	classes := map[string]bool{}
+	for _, row := range s.rows {
+		classes[strings.ToLower(row.Cells[label.at])] = true
+	}
+	right, known := 0, 0
+	for _, row := range s.rows {
+		switch cell := row.Cells[f.at]; {
+		case isAbsent(cell):
+		case sameClass(cell, row.Cells[label.at]):
+			right++
+		case classes[strings.ToLower(cell)]:
+			known++
+		}
+	}
+	if s.counts(f) {
+		return f.at > 0 && 2*right > len(s.rows)
+	}
+	return right > 0 || 2*known > len(s.rows)
+}
+
+// findPredictions decides whether the other columns are to be compared with a
+// column of labels, or are scores beside it.
+func (s *survey) findPredictions(y *layout) (bool, error) {
+	label := s.labelColumn(y)
+	if label == nil {
+		return false, nil
+	}
+	asked := y.label != nil
+	if !asked && len(s.free(func(f *field) bool { return f != label && namesScore(f.name) && f.scoring() })) > 0 {
+		return false, nil
+	}
+	// Beside --label, a column called "answer" may be the prediction. Otherwise it is a copy of the label.
+	possible := s.free(func(f *field) bool {
+		isLabel := f.roles&roleLabel != 0 && !(f.key == "answer" && label.key != "answer" && (y.candidate != nil || s.several))
+		return f != label && f.filled > 0 && !isLabel && f.roles&(roleID|roleOther|roleRepeat|roleScope|roleContent) == 0 &&
+			(!isMeasure(f.name) || namesPrediction(f.name))
+	})
+	twoClasses := 2*label.bits >= label.filled
+	values := slices.DeleteFunc(possible, func(f *field) bool {
+		return !(s.predicts(f, y) || namesPrediction(f.name) && f.roles&rolePrediction == 0 || strings.Contains(f.key, "pred") ||
+			f.scores() == f.filled && !s.counts(f))
+	})
+	areScores := !slices.ContainsFunc(values, func(f *field) bool { return !f.scoring() || f.outside+f.text > 0 && s.predicts(f, y) })
+	unnamed := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return namesPrediction(f.name) })
+	switch {
+	case len(values) == 0 && asked:
+		return false, fmt.Errorf("no column holds the classes of %s: spell predictions and labels alike, or name the predictions with --score", quote(s.title(label)))
+	case len(values) == 0:
+		return false, nil
+	case !areScores: // shares among classes are some other measure
+		values = slices.DeleteFunc(values, func(f *field) bool { return f.scoring() && !s.predicts(f, y) && !namesPrediction(f.name) })
+	case asked || len(unnamed) == 0 || twoClasses && label.key == "ytrue":
+	case !twoClasses:
+		return false, nil
+	default:
+		return false, fmt.Errorf("beside %s, the cells of %s could be predictions or scores: pass --label %[1]s to compare them with it, "+
+			"or --ignore %[1]s if 1 means correct", quote(label.name), list(s.titles(unnamed)))
+	}
+	y.label, label.taken = label, true
+	return true, s.usePredictions(y, values)
+}
+
+func (s *survey) usePredictions(y *layout, values []*field) error {
+	alternatives := values
+	if named := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return f.roles&rolePrediction == 0 }); len(named) > 0 && (y.candidate != nil || s.several) {
+		values = []*field{slices.MinFunc(named, func(a, b *field) int { return rank(rolePrediction, a.key) - rank(rolePrediction, b.key) })}
+	}
+	if y.candidate != nil && len(values) > 1 {
+		return fmt.Errorf("any of %s could hold the predictions: pick one with --score", list(s.titles(values)))
+	}
+	if k := slices.IndexFunc(values, func(f *field) bool { return f.shares > 0 && f.outside == 0 }); k >= 0 && y.label.binary() {
+		if y.probabilities = true; s.options.Threshold == nil {
+			return fmt.Errorf("%s holds probabilities, and %s classes: pass --threshold 0.5 to predict 1 from that chance on",
+				quote(s.title(values[k])), quote(s.title(y.label)))
+		}
+	}
+	if s.options.Cells == CellsError {
+		return fmt.Errorf("--cells error is for scores, and these are predictions of %s: drop the flag, or pass --ignore %[1]s", quote(s.title(y.label)))
+	}
+	for _, f := range values {
+		f.taken = true
+	}
+	y.values = values
+	y.lone = len(values) == 1 && (y.candidate != nil || values[0].roles != 0)
+	if s.meaning = "Correct = equal to " + quote(s.title(y.label)); y.probabilities {
+		s.meaning += fmt.Sprintf(", predicting 1 from %v on", *s.options.Threshold)
+	}
+	if y.lone {
+		s.choice = fmt.Sprintf("predictions in %s%s", quote(s.title(values[0])), otherwise("--score", s.titles(alternatives), s.title(values[0])))
+	} else {
+		s.ignoreRest()
+	}
+	return nil
+}

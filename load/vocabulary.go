@@ -1,0 +1,179 @@
+package load
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A role is what the usual name of a column says about it.
+type role uint16
+
+const (
+	roleID         role = 1 << iota // an item's id
+	roleContent                     // an item's text, which serves as its id
+	roleLooseID                     // an id, if its values differ
+	roleScope                       // ids are unique within its values
+	roleCandidate                   // a candidate's name
+	roleVariant                     // a setting, which may tell candidates apart
+	roleScore                       // higher is better
+	roleLoss                        // lower is better
+	roleLabel                       // the true class
+	rolePrediction                  // a predicted class
+	roleGroup
+	roleStratum
+	roleRepeat // numbers the repeats of a cell
+	roleOther  // is never a candidate
+)
+
+// usualNames lists each role's names as [keyOf] gives them, the likeliest first.
+var usualNames = []struct {
+	role  role
+	names string
+}{
+	{roleID, "item itemid exampleid instanceid questionid sampleid problemid taskid docid testid caseid testcaseid queryid " +
+		"qid imageid id uid uuid key"},
+	{roleContent, "question problem example sample instance query input prompt text sentence image filename"},
+	{roleLooseID, "task taskname test testname testcase case name file doc idx index indexlevel0 unnamed0 rowid row rownumber number no nr n i"},
+	{roleScope, "benchmark benchmarkid dataset suite task taskname subtask subset subject split category domain topic language lang"},
+	{roleCandidate, "candidate candidatename candidateid model modelname modelid models llm system systemname agent agentname " +
+		"submission classifier predictor estimator algorithm method subjectid"},
+	{roleVariant, "promptid promptname prompt template templateid variant config configuration configid checkpoint ckpt experiment " +
+		"setting params provider solver scaffold strategy version promptversion systemprompt temperature shots numfewshot step"},
+	{roleScore, "correct iscorrect score passed pass ispass success resolved solved acc accuracy exactmatch em pass1 passat1 " +
+		"accnorm correctness match reward grade rating result outcome verdict f1 value status"},
+	{roleLoss, "error loss iserror err wrong iswrong incorrect zerooneloss"},
+	{roleLabel, "ytrue label target truelabel goldlabel groundtruth gold truth gt labels targets trueclass correctanswer goldanswer " +
+		"expected expectedanswer reference actual answer ytest y class labeltext labelname labelid"},
+	{rolePrediction, "ypred prediction pred predicted predictedlabel predlabel predictions preds yhat modelanswer output response"},
+	{roleGroup, "group cluster"},
+	{roleStratum, "stratum"},
+	{roleRepeat, "run runid seed repeat rep repetition trial attempt epoch sampleidx"},
+	{roleOther, "time timestamp date latency duration elapsed runtime seconds secs ms cost tokens total totals sum count fold " +
+		"weight difficulty confidence note notes comment comments"},
+}
+
+var rolesByKey = sync.OnceValue(func() map[string]role {
+	roles := map[string]role{}
+	for _, entry := range usualNames {
+		for name := range strings.FieldsSeq(entry.names) {
+			roles[name] |= entry.role
+		}
+	}
+	return roles
+})
+
+// rank orders the names of a role.
+func rank(r role, key string) int {
+	for _, entry := range usualNames {
+		if entry.role == r {
+			return slices.Index(strings.Fields(entry.names), key)
+		}
+	}
+	return -1
+}
+
+// keyOf keeps the letters and digits of a name, in lower case.
+func keyOf(name string) string {
+	return strings.Map(func(r rune) rune {
+		if isWordRune(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// isUsualName reports whether a cell is more likely the name of a column than a value.
+func isUsualName(cell string) bool {
+	return len(cell) < 32 && len(cell) > 1 && rolesByKey()[keyOf(cell)]&^(roleOther|roleRepeat) != 0
+}
+
+// ends returns the first and the last word of a name, in lower case.
+func ends(name string) (first, last string) {
+	name = strings.TrimFunc(name, func(r rune) bool { return !isWordRune(r) })
+	var words []string
+	start, previous := 0, ' '
+	for at, r := range name {
+		if !isWordRune(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
+			if isWordRune(previous) {
+				words = append(words, name[start:at])
+			}
+		}
+		if isWordRune(r) && (!isWordRune(previous) || unicode.IsUpper(r) && unicode.IsLower(previous)) {
+			start = at
+		}
+		previous = r
+	}
+	words = append(words, name[start:])
+	return strings.ToLower(words[0]), strings.ToLower(words[len(words)-1])
+}
+
+// isMeasure finds names such as latency_ms, "wall time (s)" and mean_score. A
+// setting such as cost=10 is none.
+func isMeasure(name string) bool {
+	if strings.Contains(name, "=") {
+		return false
+	}
+	first, last := ends(name)
+	if unit := strings.LastIndexAny(name, "([_ "); unit > 0 && slices.Contains([]string{"s", "min", "h", "usd"}, last) {
+		_, last = ends(name[:unit])
+	}
+	switch last {
+	case "time", "ms", "sec", "secs", "seconds", "millis", "minutes", "tokens", "length", "len", "count", "cost", "price",
+		"total", "rate", "std", "stderr", "logprob", "id", "index", "idx":
+		return true
+	}
+	for _, word := range []string{first, last} {
+		switch word {
+		case "latency", "duration", "elapsed", "runtime", "walltime", "timing", "timestamp", "difficulty", "confidence":
+			return true
+		}
+	}
+	switch first {
+	case "time", "cost", "tokens", "total", "mean", "average", "avg", "num", "n":
+		return !strings.ContainsAny(name, "-0123456789") // time-llm and num_leaves_31 are candidates
+	}
+	return isSummary(name) != noSummary
+}
+
+// namesPrediction finds names such as pred_svm and gpt4_answer.
+func namesPrediction(name string) bool {
+	first, last := ends(name)
+	return slices.ContainsFunc([]string{first, last}, func(word string) bool {
+		word = strings.TrimRight(word, "0123456789")
+		return rolesByKey()[word]&rolePrediction != 0 || word == "predict"
+	}) || strings.HasPrefix(keyOf(name), "ypred") || strings.HasPrefix(keyOf(name), "yhat") || first != last && last == "answer"
+}
+
+// namesScore finds names such as gpt4_correct and score.gpt4.
+func namesScore(name string) bool {
+	first, last := ends(name)
+	return slices.ContainsFunc([]string{first, last}, func(word string) bool {
+		return slices.Contains([]string{"correct", "score", "scores", "acc", "pass", "passed", "success", "resolved"}, word)
+	})
+}
+
+// A summary says how surely a name is that of a closing row.
+type summary int
+
+const (
+	noSummary    summary = iota
+	maybeSummary         // a programming problem may be called "sum"
+	sureSummary
+)
+
+func isSummary(name string) summary {
+	if len(name) < 3 || len(name) > 20 || name[len(name)-1]-'0' <= 9 {
+		return noSummary
+	}
+	switch keyOf(name) {
+	case "total", "totals", "grandtotal", "subtotal", "totalcorrect", "totalscore", "overall", "accuracy", "passrate", "gesamt", "итого", "合计", "合計":
+		return sureSummary
+	case "sum", "summe", "mean", "average", "avg", "median", "min", "max", "std", "count", "all", "score", "acc", "summary", "meanscore":
+		return maybeSummary
+	}
+	return noSummary
+}
