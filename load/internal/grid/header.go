@@ -162,7 +162,7 @@ func isHeader(cells []string, below []Row, options Options) bool {
 		repeats, seen[cell] = repeats || seen[cell] && own > sortText, true
 		switch {
 		case own == sortBlank:
-		case values <= count[sortText]:
+		case values <= 2*count[sortText]:
 			if recurs = recurs || again; own == sortText {
 				words++
 			} else if len(below) == 0 {
