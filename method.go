@@ -40,11 +40,10 @@ func ParseMethod(name string) (Method, error) {
 	return Method(strings.ToLower(name)), nil
 }
 
-// The estimated seconds, on one core, up to which an exact method is taken.
+// Limits on an exact method, in estimated seconds on one core.
 const (
-	cheapSeconds     = 0.3 // by Auto
-	reachableSeconds = 600 // on request
-	fractionSeconds  = 10  // where the pair formula offers the same numbers in floating point
+	cheapSeconds    = 0.3 // for Auto
+	fractionSeconds = 10  // where the pair formula offers the same numbers in floating point
 )
 
 // A Procedure records how an answer was found.
@@ -91,14 +90,14 @@ func planExact(losses *matrix.Losses, question split.Question, method Method) (*
 	if _, err := ParseMethod(string(method)); err != nil {
 		return nil, err
 	}
-	plan, err := planWithin(losses, question, method, reachableSeconds)
+	plan, err := planWithin(losses, question, method, exact.ReachableSeconds)
 	switch {
 	case err == nil:
 		return &plan, nil
 	case !errors.Is(err, exact.ErrOutOfReach):
 		return nil, fmt.Errorf("%w (--method auto finds a method that fits)", err)
 	case method == Recurrent:
-		return nil, fmt.Errorf("%w; use --method auto, or overfit terms --budget N for a bracket", err)
+		return nil, fmt.Errorf("%w; use --method auto, or overfit terms bracket", err)
 	case method == Exact:
 		return nil, fmt.Errorf("%w; use --method montecarlo, or fewer candidates", err)
 	}

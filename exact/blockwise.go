@@ -40,10 +40,7 @@ func blockwise(c contenders, question split.Question) (Plan, error) {
 	b := &blockRun{contenders: c, partition: p, code: code, question: question}
 	b.width = int(max(0, hypergeom.LogBinomial(p.disputed, min(p.disputed/2, question.Train, question.Test())))/math.Ln2+1)/bits.UintSize + 1
 	seconds, bytes := b.cost()
-	if bytes > maxBytes {
-		return Plan{}, tooLarge("blockwise", fmt.Sprintf("it needs about %.2g GB of memory and %s", bytes/1e9, duration(seconds)))
-	}
-	return Plan{Method: "blockwise", Seconds: seconds, Run: b.run}, nil
+	return planned(Plan{Method: "blockwise", Seconds: seconds, Run: b.run}, bytes)
 }
 
 type blockRun struct {

@@ -3,7 +3,6 @@ package exact
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/big"
 	"math/bits"
 	"sync"
@@ -38,10 +37,7 @@ func chain(c contenders, question split.Question) (Plan, error) {
 		seconds, bytes, r.fold = folded, foldedBytes, true
 	}
 	seconds += count.AnswerSeconds(question, len(c.Errors)) + r.uniformSeconds()
-	if bytes > maxBytes {
-		return Plan{}, tooLarge("chain", fmt.Sprintf("it needs about %.2g GB of memory and %s", bytes/1e9, duration(seconds)))
-	}
-	return Plan{Method: "chain", Seconds: seconds, Run: r.run}, nil
+	return planned(Plan{Method: "chain", Seconds: seconds, Run: r.run}, bytes)
 }
 
 type chainRun struct {

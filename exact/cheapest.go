@@ -15,12 +15,32 @@ import (
 // maxBytes is the most memory that a method plans to use.
 const maxBytes = 1.5e9
 
+// ReachableSeconds is the estimated time past which a request is refused.
+const ReachableSeconds = 600
+
 // ErrOutOfReach marks the refusal of a method that would need too much time or
 // memory. Other refusals say that the method does not fit the question.
 var ErrOutOfReach = errors.New("out of reach")
 
 func tooLarge(method, reason string) error {
 	return fmt.Errorf("the %s method is %w: %s", method, ErrOutOfReach, reason)
+}
+
+// A memoryRefusal is that of a method that may well be the quickest.
+type memoryRefusal struct {
+	error
+	seconds float64
+}
+
+func (r memoryRefusal) Unwrap() error { return r.error }
+
+// planned returns the plan if it fits the memory.
+func planned(plan Plan, bytes float64) (Plan, error) {
+	if bytes > maxBytes {
+		reason := fmt.Sprintf("it needs about %.2g GB of memory, where the limit is %.2g, and %s", bytes/1e9, maxBytes/1e9, duration(plan.Seconds))
+		return Plan{}, memoryRefusal{tooLarge(plan.Method, reason), plan.Seconds}
+	}
+	return plan, nil
 }
 
 // Within returns an error, with the estimate, if the plan takes longer than
@@ -59,15 +79,22 @@ func Cheapest(set *matrix.Set, question split.Question, seconds float64) (Plan, 
 		return Plan{}, err
 	}
 	var best Plan
+	refusal := memoryRefusal{seconds: math.Inf(1)}
 	consider := func(plan Plan, err error) {
 		if err == nil && (best.Run == nil || plan.Seconds < best.Seconds) {
 			best = plan
+		}
+		if r, ok := errors.AsType[memoryRefusal](err); ok && r.seconds < refusal.seconds {
+			refusal = r
 		}
 	}
 	consider(blockwise(c, question))
 	consider(Enumerate(set, question))
 	consider(chain(c, question))
 	consider(recurrent(c, question, min(seconds/100, best.Seconds/10, probeSeconds)))
+	if best.Seconds > seconds && refusal.seconds < best.Seconds {
+		return Plan{}, fmt.Errorf("of the exact methods, even %w", refusal)
+	}
 	if best.Seconds > seconds {
 		return Plan{}, fmt.Errorf("exact methods are %w: the cheapest that fits, %s, would take %s", ErrOutOfReach, best.Method, duration(best.Seconds))
 	}

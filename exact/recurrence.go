@@ -123,6 +123,7 @@ func mix(n int) uint64 {
 type expansion struct {
 	*recurrence
 	terms, born []signedTerm
+	rivals      []int
 	index       map[uint64]int
 	seconds     float64 // estimated, of all the work so far
 }
@@ -136,7 +137,7 @@ func (r *recurrence) termBytes() float64 { return 250 + 16*float64(len(r.settled
 
 // expand leaves the candidate's terms in x.terms. Its rivals are the leaders
 // that would win a tie against it. If x.seconds passes the limit, or the terms
-// outgrow the memory, it returns errUnfinished and the number of leaders left.
+// outgrow the memory, it returns errUnfinished and the number of rivals left.
 func (x *expansion) expand(ctx context.Context, part uint64, candidate int, leaders []int, limit float64) (left int, err error) {
 	// Lemma 3: without rivals, it is chosen if its errors all lie in test.
 	first := signedTerm{destroying: slices.Clone(x.settled), train: bits.OnesCount64(part), weight: 1}
@@ -148,23 +149,47 @@ func (x *expansion) expand(ctx context.Context, part uint64, candidate int, lead
 	if first.test <= x.most.test {
 		x.terms = append(x.terms, first)
 	}
-	for i, rival := range leaders {
+	// The order of the rivals is free. Those that add one error at most go
+	// first: they spawn nothing, and spare the others much.
+	x.rivals = x.rivals[:0]
+	for _, rival := range leaders {
 		if len(x.terms) == 0 {
-			break
+			return 0, nil
 		}
 		if x.rank[rival] <= x.rank[candidate] {
 			continue
 		}
+		if x.seconds += 1e-9 * float64(10+len(x.settled)); x.seconds > limit {
+			return len(leaders), errUnfinished
+		}
+		if open, _ := beyond(x.Vectors[rival], first.destroying, 2); open > 1 {
+			x.rivals = append(x.rivals, rival)
+		} else {
+			x.exclude(x.Vectors[rival])
+		}
+	}
+	for i := 0; i < len(x.rivals) && len(x.terms) > 0; i++ {
 		if x.seconds > limit || float64(len(x.terms))*x.termBytes() > maxBytes/2 {
-			return len(leaders) - i, errUnfinished
+			return len(x.rivals) - i, errUnfinished
 		}
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		x.exclude(x.Vectors[rival])
+		x.exclude(x.Vectors[x.rivals[i]])
 		x.prune()
 	}
 	return 0, nil
+}
+
+// beyond counts the items of a set outside another, until it has seen enough,
+// and returns one of them.
+func beyond(set, other matrix.Bits, enough int) (n, item int) {
+	for i := 0; i < len(set) && n < enough; i++ {
+		if word := set[i] &^ other[i]; word != 0 {
+			n, item = n+bits.OnesCount64(word), i<<6+bits.TrailingZeros64(word)
+		}
+	}
+	return n, item
 }
 
 // exclude multiplies the terms by [the rival has a train error] (Lemma 4).
@@ -176,13 +201,7 @@ func (x *expansion) exclude(rival matrix.Bits) {
 			kept = append(kept, t)
 			continue
 		}
-		open, item := 0, 0
-		for i, word := range rival {
-			if word &^= t.destroying[i]; word != 0 {
-				open, item = open+bits.OnesCount64(word), i<<6+bits.TrailingZeros64(word)
-			}
-		}
-		switch {
+		switch open, item := beyond(rival, t.destroying, math.MaxInt); {
 		case open == 1 && t.train < x.most.train:
 			generating := matrix.NewBits(x.Items)
 			copy(generating, t.generating)

@@ -102,7 +102,7 @@ func (s System) Answer(ctx context.Context, question split.Question, work split.
 		}, among, counted)
 	}
 	plan := Plan{Method: "terms", Seconds: batch.Seconds() + count.AnswerSeconds(question, len(errors))}
-	if err := plan.Within(systemSeconds); err != nil {
+	if err := plan.Within(ReachableSeconds); err != nil {
 		return split.Answer{}, err
 	}
 	tally, err := batch.Tally(ctx, work, question, errors)
@@ -112,12 +112,8 @@ func (s System) Answer(ctx context.Context, question split.Question, work split.
 	return tally.Answer(), nil
 }
 
-// The limits on a system: the time to find or evaluate it, and the item numbers
-// in one that the recurrent method writes.
-const (
-	systemSeconds = 600
-	systemEntries = 20_000_000
-)
+// systemEntries is the most item numbers in a system that the recurrent method writes.
+const systemEntries = 20_000_000
 
 // RecurrentSystem returns the terms that the recurrent method finds for
 // pessimistic or optimistic ties. They hold for every train size.
@@ -141,7 +137,7 @@ func RecurrentSystem(ctx context.Context, table *matrix.Table, ties split.Ties) 
 	if trial.terms*float64(termEntries+len(r.core)) > 2*systemEntries {
 		return System{}, tooMany(trial.terms)
 	}
-	if err := (Plan{Method: "recurrent", Seconds: trial.seconds}).Within(systemSeconds); err != nil {
+	if err := (Plan{Method: "recurrent", Seconds: trial.seconds}).Within(ReachableSeconds); err != nil {
 		return System{}, err
 	}
 	system, x, entries := System{Table: table, Ties: &ties}, expansion{recurrence: r}, 0

@@ -83,9 +83,8 @@ const mostListed = 2000
 
 // The estimated seconds that each way of solving may take.
 const (
-	quickSeconds     = 3   // fractions that were not asked for
-	floatSeconds     = 8   // floating point
-	reachableSeconds = 600 // fractions on request
+	quickSeconds = 3 // fractions that were not asked for
+	floatSeconds = 8 // floating point
 )
 
 // mostItemsInFractions keeps the fractions of Auto under about 6,000 digits.
@@ -160,7 +159,7 @@ func (s *solver) stopped() error {
 func (s *solver) fractionSeconds() float64 {
 	switch {
 	case s.Arithmetic == Fractions:
-		return reachableSeconds
+		return exact.ReachableSeconds
 	case s.Arithmetic == Floats || s.Items > mostItemsInFractions:
 		return 0
 	}
