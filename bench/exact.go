@@ -85,12 +85,11 @@ func benchExact(b *bench) {
 	path := filepath.Join(b.data, "matrices", "swebench_verified.csv")
 	if _, err := os.Stat(path); err == nil {
 		analyze("best 3 of swebench_verified", 10*time.Second, bestColumns(loadTable(path), 3))
-		analyze("best 4 of swebench_verified", 0, bestColumns(loadTable(path), 4))
 	}
 	analyze("200 thresholds, 200 items, 10% noise", time.Second, made(noisyThresholds(200, 200, 0.1)))
 	analyze("200 thresholds, 200 items, 20% noise", time.Second, made(noisyThresholds(200, 200, 0.2)))
 	analyze("200 thresholds, 200 items, pure noise", 0, made(noisyThresholds(200, 200, 0.5)))
-	analyze("100 thresholds, 100 items, with R", 0, made(noisyThresholds(100, 100, 0.2)), "--uniform")
+	analyze("200 thresholds, 200 items, 20% noise, with R", 0, made(noisyThresholds(200, 200, 0.2)), "--uniform")
 
 	header("`family`, whole process", "Method", "Pessimistic, s", "Optimistic, s", "Random, s", "Target")
 	for _, size := range []struct {

@@ -140,7 +140,8 @@ func (c code) trainErrors(key uint64, blocks []block, into []int) {
 // states estimates the number of states after the first n blocks. Merged
 // states are the lattice points of a zonotope with one side for each block. Its
 // volume is the sum of the minors of these sides, and by the Cauchy-Binet
-// formula the sum of their squares is one determinant.
+// formula the sum of their squares is one determinant. For N equal minors the
+// ratio of the two is sqrt(N); on real tables it is near the cube root.
 func (p partition) states(n, candidates int, merged bool) float64 {
 	vectors := 1.0
 	for _, b := range p.blocks[:n] {
@@ -163,5 +164,5 @@ func (p partition) states(n, candidates int, merged bool) float64 {
 		}
 	}
 	logDet, _ := mat.LogDet(gram)
-	return min(vectors, math.Exp((logDet+hypergeom.LogBinomial(n, size))/2))
+	return min(vectors, math.Exp(logDet/2+hypergeom.LogBinomial(n, size)/3))
 }

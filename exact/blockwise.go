@@ -106,6 +106,11 @@ func (b *blockRun) weight(list stateList, i int) []big.Word {
 func (b *blockRun) run(ctx context.Context, work split.Work) (split.Answer, error) {
 	list, passed := b.seed()
 	var spare stateList
+	if len(b.blocks) > seedBlocks {
+		// Room for the estimate spares the lists from growing in many steps.
+		room := int(b.states(len(b.blocks), len(b.Errors), b.code.byErrors))
+		list, spare = b.withRoom(list, room), b.withRoom(spare, room)
+	}
 	for n := seedBlocks; n < len(b.blocks); n++ {
 		for range b.blocks[n].items {
 			if err := ctx.Err(); err != nil {
@@ -172,11 +177,8 @@ func (b *blockRun) seed() (list stateList, items int) {
 func (b *blockRun) addItem(list, into stateList, stride uint64, passed int) stateList {
 	i, endTest := b.span(list, passed-b.question.Test(), b.question.Train)
 	j, endTrain := b.span(list, 0, b.question.Train-1)
-	most := endTest - i + endTrain - j
-	keys := slices.Grow(into.keys[:0], most)[:most]
-	weights := slices.Grow(into.weights[:0], most*b.width)[:most*b.width]
-	n := 0
-	for ; i < endTest || j < endTrain; n++ {
+	into = stateList{into.keys[:0], into.weights[:0]}
+	for i < endTest || j < endTrain {
 		test, train := uint64(math.MaxUint64), uint64(math.MaxUint64)
 		if i < endTest {
 			test = list.keys[i]
@@ -184,30 +186,29 @@ func (b *blockRun) addItem(list, into stateList, stride uint64, passed int) stat
 		if j < endTrain {
 			train = list.keys[j] + stride
 		}
-		keys[n] = min(test, train)
-		sum := weights[n*b.width : (n+1)*b.width]
+		into.keys = append(into.keys, min(test, train))
 		switch {
 		case test == train:
-			addWords(sum, b.weight(list, i), b.weight(list, j))
+			x, y := b.weight(list, i), b.weight(list, j)
+			var word, carry uint
+			for w := range x {
+				word, carry = bits.Add(uint(x[w]), uint(y[w]), carry)
+				into.weights = append(into.weights, big.Word(word))
+			}
 			i, j = i+1, j+1
 		case test < train:
-			copy(sum, b.weight(list, i))
+			into.weights = append(into.weights, b.weight(list, i)...)
 			i++
 		default:
-			copy(sum, b.weight(list, j))
+			into.weights = append(into.weights, b.weight(list, j)...)
 			j++
 		}
 	}
-	return stateList{keys[:n], weights[:n*b.width]}
+	return into
 }
 
-// addWords sets sum to x + y, which must fit.
-func addWords(sum, x, y []big.Word) {
-	var word, carry uint
-	for i := range sum {
-		word, carry = bits.Add(uint(x[i]), uint(y[i]), carry)
-		sum[i] = big.Word(word)
-	}
+func (b *blockRun) withRoom(list stateList, states int) stateList {
+	return stateList{append(make([]uint64, 0, states), list.keys...), append(make([]big.Word, 0, states*b.width), list.weights...)}
 }
 
 // group makes the choice in each state that has the given number of train
@@ -215,7 +216,7 @@ func addWords(sum, x, y []big.Word) {
 func (b *blockRun) group(list stateList, first, end, train int, rank []int) count.Group {
 	type outcome struct{ candidate, trainErrors, among int }
 	type reach struct{ eps, slack int }
-	outcomes, reaches := map[outcome][]big.Word{}, map[reach][]big.Word{}
+	outcomes, reaches := map[outcome]*big.Int{}, map[reach]*big.Int{}
 	var thresholds [][]int
 	for e := 0; b.question.Uniform && e < len(b.question.Eps); e++ {
 		thresholds = append(thresholds, make([]int, len(b.Errors)))
@@ -223,10 +224,11 @@ func (b *blockRun) group(list stateList, first, end, train int, rank []int) coun
 			thresholds[e][a] = b.question.Threshold(errors, b.question.Eps[e])
 		}
 	}
-	trainErrors := make([]int, len(b.Errors))
+	trainErrors, weight := make([]int, len(b.Errors)), new(big.Int)
 	for i := first; i < end; i++ {
 		b.code.trainErrors(list.keys[i], b.blocks, trainErrors)
-		least, weight := slices.Min(trainErrors), b.weight(list, i)
+		least := slices.Min(trainErrors)
+		weight.SetBits(b.weight(list, i))
 		winner, among := -1, 0
 		for a, s := range trainErrors {
 			if s == least {
@@ -267,24 +269,23 @@ func (b *blockRun) group(list stateList, first, end, train int, rank []int) coun
 	for _, factor := range factors {
 		factor.Quo(g.Among, factor)
 	}
-	for o, words := range outcomes {
-		weight := new(big.Int).SetBits(words)
+	for o, weight := range outcomes {
 		if b.question.Ties == split.Random {
 			weight.Mul(weight.Mul(weight, factors[o.among]), big.NewInt(int64(b.Copies[o.candidate])))
 		}
 		g.Terms = append(g.Terms, count.Term{Candidate: o.candidate, TrainErrors: o.trainErrors, Weight: weight})
 	}
 	slices.SortFunc(g.Terms, func(x, y count.Term) int { return cmp.Compare(x.Candidate, y.Candidate) })
-	for r, words := range reaches {
-		g.Uniform = append(g.Uniform, count.Reach{Eps: r.eps, Slack: r.slack, Weight: new(big.Int).SetBits(words)})
+	for r, weight := range reaches {
+		g.Uniform = append(g.Uniform, count.Reach{Eps: r.eps, Slack: r.slack, Weight: weight})
 	}
 	return g
 }
 
-func addTo[K comparable](sums map[K][]big.Word, key K, weight []big.Word) {
+func addTo[K comparable](sums map[K]*big.Int, key K, weight *big.Int) {
 	if sum := sums[key]; sum != nil {
-		addWords(sum, sum, weight)
+		sum.Add(sum, weight)
 	} else {
-		sums[key] = slices.Clone(weight)
+		sums[key] = new(big.Int).Set(weight)
 	}
 }

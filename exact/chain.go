@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/big"
-	"math/bits"
 	"sync"
 
 	"github.com/overfit/overfit/hypergeom"
@@ -43,10 +42,11 @@ func chain(c contenders, question split.Question) (Plan, error) {
 type chainRun struct {
 	contenders
 	path
-	question split.Question
-	mostTied int      // the most columns in one tie; 0 unless ties are random
-	among    *big.Int // a multiple of every size of a tie
-	rank     []int
+	question   split.Question
+	duplicates int      // the columns that repeat another
+	mostTied   int      // the most columns in one tie; 0 unless ties are random
+	among      *big.Int // a multiple of every size of a tie
+	rank       []int
 	// fold makes the items that never flip a last step of the long side. That
 	// suits a few of them; many are better summed out by their own law.
 	fold bool
@@ -60,11 +60,10 @@ func newChainRun(c contenders, question split.Question) (*chainRun, error) {
 	}
 	r := &chainRun{contenders: c, path: p, question: question}
 	if question.Ties == split.Random {
-		// A step to a tie has a test item, or else as many added as mended train items.
-		r.mostTied = min(len(c.Errors), 1+question.Test()+question.Train/2)
 		for _, copies := range c.Copies {
-			r.mostTied += copies - 1
+			r.duplicates += copies - 1
 		}
+		r.mostTied = min(len(c.Errors)+r.duplicates, r.tiesWithin(question.Test(), question.Train/2))
 	}
 	return r, nil
 }
@@ -77,11 +76,9 @@ func (r *chainRun) sides(position int, fold bool) (long, short []step) {
 	return long, short
 }
 
-// slotWords returns the width of a slot for a side, with room for a factor of
-// the given bits and for a sum of train errors.
-func (r *chainRun) slotWords(steps []step, factorBits int) int {
-	return (itemsOf(steps)+factorBits+bits.Len(uint(r.question.Train)))/bits.UintSize + 1
-}
+// tiesWithin bounds the columns of a tie, one of them given, where the walks have
+// so many test items and mended train items left. A step to a tie has one or the other.
+func (r *chainRun) tiesWithin(test, mended int) int { return 1 + test + mended + r.duplicates }
 
 func (r *chainRun) free(train int) hypergeom.Dist {
 	return hypergeom.Dist{Items: r.Items - r.flips, Marked: r.common, Drawn: r.question.Train - train}
@@ -98,7 +95,7 @@ func (r *chainRun) cost(fold bool) (seconds, bytes float64) {
 		long, short := r.sides((2*i+1)*len(r.order)/(2*samples), fold)
 		longCells, longAdditions := walkSize(long, r.question.Train, r.question.Test())
 		shortCells, shortAdditions := walkSize(short, r.question.Train, r.question.Test())
-		longWords, shortWords := float64(r.slotWords(long, 0)), float64(r.slotWords(short, r.mostTied*3/2))
+		longWords, shortWords := float64(r.slotWords(itemsOf(long), 0)), float64(r.slotWords(itemsOf(short), r.mostTied*3/2))
 		longSlots, shortSlots := 1+0.4*float64(r.mostTied*len(long))/float64(len(r.order)), 1+0.8*float64(r.mostTied)
 		dot := 1e-9 * (40 + longSlots*longWords*shortWords)
 		time := 1e-9 * (longAdditions*(8+0.4*longSlots*longWords) + shortAdditions*(8+0.4*shortSlots*shortWords))

@@ -38,7 +38,7 @@ func (r *chainRun) uniformSeconds() float64 {
 	}
 	cells, additions := walkSize(open, r.question.Train, r.question.Test())
 	words, all := float64(r.flips)/64+1, count.Words(r.Items, r.question.Train)
-	each := 1e-9*additions/2*(8+0.4*words) + cells/2*count.ProductSeconds(words, all) + 2*count.ProductSeconds(all, all) +
+	each := 1e-9*additions/5*(8+0.4*words) + cells/2*count.ProductSeconds(words, all) + 2*count.ProductSeconds(all, all) +
 		1e-9*(float64(r.flips)*6*all+50*float64(r.Items))
 	seconds := 0.0
 	for _, eps := range r.question.Eps {

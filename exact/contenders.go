@@ -9,7 +9,7 @@ import (
 
 // contenders is a set without candidates that provably never win.
 type contenders struct {
-	*matrix.Set       // Duplicates holds Copies alone
+	*matrix.Set       // of its Duplicates, only Copies may be used
 	origin      []int // each one's number in the full set
 	total       int   // the size of the full set
 }
@@ -27,16 +27,20 @@ func contendersOf(set *matrix.Set, question split.Question) (contenders, error) 
 			best = a
 		}
 	}
-	c := contenders{Set: &matrix.Set{Items: set.Items}, total: len(set.Errors)}
+	c := contenders{Set: set, origin: make([]int, 0, len(set.Errors)), total: len(set.Errors)}
 	for a, errors := range set.Errors {
 		lead := errors - set.Errors[best] - question.Test()
 		loses := lead > 0 || question.Ties == split.Optimistic && a != best && (lead == 0 || set.Vectors[best].Within(set.Vectors[a]))
 		if question.Uniform || !loses {
 			c.origin = append(c.origin, a)
-			c.Vectors = append(c.Vectors, set.Vectors[a])
-			c.Errors = append(c.Errors, errors)
-			c.Copies = append(c.Copies, set.Copies[a])
 		}
+	}
+	if len(c.origin) == c.total {
+		return c, nil
+	}
+	c.Set = &matrix.Set{Items: set.Items}
+	for _, a := range c.origin {
+		c.Vectors, c.Errors, c.Copies = append(c.Vectors, set.Vectors[a]), append(c.Errors, set.Errors[a]), append(c.Copies, set.Copies[a])
 	}
 	return c, nil
 }

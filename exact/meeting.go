@@ -2,9 +2,11 @@ package exact
 
 import (
 	"context"
+	"math"
 	"math/big"
 	"math/bits"
 
+	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/split"
 )
@@ -14,58 +16,93 @@ import (
 // With random ties, a cell of a walk packs a vector of counts into one integer,
 // in slots of equal width, so that one addition serves them all. On the long side,
 // slot i counts the ways with i ties. On the short side, slot i sums the chance to
-// win the draw if the long side adds i ties. The two meet in a dot product.
+// win the draw if i more ties follow. The two meet in a dot product.
 type meeting struct {
 	*chainRun
-	candidate             int
-	long, short           walk
-	longWords, shortWords int // of a slot
-	product               big.Int
+	candidate   int
+	long, short side
+	product     big.Int
+	spare       []big.Word
 }
+
+type side struct {
+	walk
+	words      int // of a slot
+	factorBits int // by which a slot is wider than a count of splits
+}
+
+// slotWords returns the width of a slot once so many items are passed. It
+// holds the sum of a diagonal.
+func (r *chainRun) slotWords(items, factorBits int) int {
+	log := hypergeom.LogBinomial(items, min(items/2, r.question.Train, r.question.Test()))
+	return (int(log/math.Ln2+1e-6)+factorBits)/bits.UintSize + 1
+}
+
+// errorBits is the further width of a sum of train errors.
+func (r *chainRun) errorBits() int { return bits.Len(uint(r.question.Train)) }
 
 func (m *meeting) walkFrom(ctx context.Context, position int) error {
 	long, short := m.sides(position, m.fold)
 	m.candidate = m.order[position]
-	m.longWords, m.shortWords = m.slotWords(long, 0), m.slotWords(short, m.among.BitLen())
 	m.long.start(m.question.Train, m.question.Test(), big.NewInt(1))
-	err := m.follow(ctx, &m.long, long, func(ways *big.Int, copies int) {
-		ways.Lsh(ways, uint(copies*m.longWords*bits.UintSize))
+	m.long.words = 1
+	err := m.follow(ctx, &m.long, long, func(s step) {
+		m.long.ties(func(ways *big.Int) { ways.Lsh(ways, uint(m.Copies[s.to]*m.long.words*bits.UintSize)) })
 	})
 	if err != nil {
 		return err
 	}
-	m.short.start(m.question.Train, m.question.Test(), m.chances(short))
-	return m.follow(ctx, &m.short, short, func(ways *big.Int, copies int) {
-		ways.Rsh(ways, uint(copies*m.shortWords*bits.UintSize))
+
+	// Only so many ties can follow, which bounds the slots that are worth adding.
+	ahead, mended := 0, len(m.long.rows)
+	m.long.cells(func(_, _ int, ways *big.Int) { ahead = max(ahead, (len(ways.Bits())+m.long.words-1)/m.long.words) })
+	for _, s := range short {
+		ahead, mended = ahead+m.Copies[s.to], mended+s.mended
+	}
+	m.short.factorBits = m.among.BitLen()
+	m.short.words = m.slotWords(0, m.short.factorBits)
+	m.short.start(m.question.Train, m.question.Test(), m.chances(ahead))
+	return m.follow(ctx, &m.short, short, func(s step) {
+		m.short.ties(func(ways *big.Int) { ways.Rsh(ways, uint(m.Copies[s.to]*m.short.words*bits.UintSize)) })
+		ahead, mended = ahead-m.Copies[s.to], mended-s.mended
+		m.short.cells(func(e, c int, ways *big.Int) {
+			slots := min(ahead, m.tiesWithin(m.question.Test()-(m.short.passed-e-c), min(mended, m.question.Train/2-e)))
+			ways.SetBits(ways.Bits()[:min(len(ways.Bits()), slots*m.short.words)])
+		})
 	})
 }
 
+// ties visits the cells on which the candidate just reached ties with the start.
+func (s *side) ties(visit func(ways *big.Int)) {
+	for e := range s.rows {
+		if ways := s.cell(e, e); ways != nil {
+			visit(ways)
+		}
+	}
+}
+
 // chances packs the candidate's chance to win a draw, times among, for each
-// number of other tied columns that can occur.
-func (m *meeting) chances(short []step) *big.Int {
+// number of other tied columns below the given one.
+func (m *meeting) chances(slots int) *big.Int {
 	if m.question.Ties != split.Random {
 		return big.NewInt(1)
 	}
-	slots := 0
-	m.long.cells(func(_, _ int, ways *big.Int) { slots = max(slots, (len(ways.Bits())+m.longWords-1)/m.longWords) })
-	for _, s := range short {
-		slots += m.Copies[s.to]
-	}
 	own := m.Copies[m.candidate]
 	slots = min(slots, m.mostTied-own+1)
-	packed := make([]big.Word, slots*m.shortWords)
+	packed := make([]big.Word, slots*m.short.words)
 	var chance big.Int
 	for others := range slots {
 		chance.Mul(chance.Quo(m.among, big.NewInt(int64(own+others))), big.NewInt(int64(own)))
-		copy(packed[others*m.shortWords:], chance.Bits())
+		copy(packed[others*m.short.words:], chance.Bits())
 	}
 	return new(big.Int).SetBits(packed)
 }
 
 // follow walks the steps, and keeps the splits on which the candidate beats
 // each one that it meets, or has a random tie with it.
-func (m *meeting) follow(ctx context.Context, w *walk, steps []step, tie func(ways *big.Int, copies int)) error {
+func (m *meeting) follow(ctx context.Context, w *side, steps []step, tie func(step)) error {
 	for _, s := range steps {
+		m.widen(w, m.slotWords(w.passed+s.added+s.mended, w.factorBits))
 		if err := w.pass(ctx, s); err != nil {
 			return err
 		}
@@ -73,18 +110,33 @@ func (m *meeting) follow(ctx context.Context, w *walk, steps []step, tie func(wa
 		case s.to < 0:
 		case m.question.Ties == split.Random:
 			w.require(0)
-			for e := range w.rows {
-				if ways := w.cell(e, e); ways != nil {
-					tie(ways, m.Copies[s.to])
-				}
-			}
+			tie(s)
 		case m.rank[s.to] > m.rank[m.candidate]:
 			w.require(1)
 		default:
 			w.require(0)
 		}
 	}
+	m.widen(w, m.slotWords(w.passed, w.factorBits+m.errorBits()))
 	return nil
+}
+
+// widen moves a side's counts into slots of the given words.
+func (m *meeting) widen(w *side, words int) {
+	if m.question.Ties != split.Random || words == w.words {
+		return
+	}
+	w.cells(func(_, _ int, ways *big.Int) {
+		m.spare = append(m.spare[:0], ways.Bits()...)
+		wide := append(ways.Bits()[:0], make([]big.Word, (len(m.spare)+w.words-1)/w.words*words)...)
+		for from, to := 0, 0; from < len(m.spare); from, to = from+w.words, to+words {
+			for i, word := range m.spare[from:min(from+w.words, len(m.spare))] {
+				wide[to+i] = word
+			}
+		}
+		ways.SetBits(wide)
+	})
+	w.words = words
 }
 
 // addDot adds the dot product of a cell from each side to sum.
@@ -94,11 +146,11 @@ func (m *meeting) addDot(sum, long, short *big.Int) {
 		return
 	}
 	x, y := long.Bits(), short.Bits()
-	size := m.longWords + m.shortWords + 2
+	size := m.long.words + m.short.words + 2
 	words := append(m.product.Bits()[:0], make([]big.Word, size)...)
-	for i := range m.longWords {
-		for j := range m.shortWords {
-			low, high, top := stridedDot(x, y, i, j, m.longWords, m.shortWords)
+	for i := range m.long.words {
+		for j := range m.short.words {
+			low, high, top := stridedDot(x, y, i, j, m.long.words, m.short.words)
 			var word, carry uint
 			for n, add := range [...]uint{low, high, top} {
 				word, carry = bits.Add(uint(words[i+j+n]), add, carry)

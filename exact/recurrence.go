@@ -49,7 +49,7 @@ func newRecurrence(c contenders, question split.Question) (*recurrence, error) {
 	case question.Uniform:
 		return nil, errors.New("the recurrent method describes the chosen candidate alone and cannot find R: leave out --uniform")
 	}
-	r := &recurrence{contenders: c, byErrors: split.Pessimistic.Order(c.Errors), rank: ranks(c.Errors, question.Ties)}
+	r := &recurrence{contenders: c, byErrors: split.Pessimistic.Order(c.Errors)}
 	r.most.train, r.most.test = question.Train, question.Test()
 	best := c.Vectors[r.byErrors[0]]
 	minimal, common := []matrix.Bits{best}, slices.Clone(best)
@@ -68,6 +68,7 @@ func newRecurrence(c contenders, question split.Question) (*recurrence, error) {
 			return nil, tooLarge("recurrent", fmt.Sprintf("the best candidates disagree on %d items or more, and it runs once for each of their 2^%d subsets", size, size))
 		}
 	}
+	r.rank = ranks(c.Errors, question.Ties)
 	r.common, r.onCore = common.Count(), make([]uint64, len(c.Errors))
 	for item := range r.settled.All() {
 		if common.Has(item) {
@@ -131,12 +132,12 @@ type expansion struct {
 var errUnfinished = errors.New("the recurrence was cut short")
 
 // termSeconds estimates the time to make a term and to merge it.
-func (r *recurrence) termSeconds() float64 { return 1e-9 * (250 + 3*float64(len(r.settled))) }
+func (r *recurrence) termSeconds() float64 { return 1e-9 * (300 + 3*float64(len(r.settled))) }
 
 func (r *recurrence) termBytes() float64 { return 250 + 16*float64(len(r.settled)) }
 
 // expand leaves the candidate's terms in x.terms. Its rivals are the leaders
-// that would win a tie against it. If x.seconds passes the limit, or the terms
+// that would win a tie against it. If x.seconds would pass the limit, or the terms
 // outgrow the memory, it returns errUnfinished and the number of rivals left.
 func (x *expansion) expand(ctx context.Context, part uint64, candidate int, leaders []int, limit float64) (left int, err error) {
 	// Lemma 3: without rivals, it is chosen if its errors all lie in test.
@@ -159,9 +160,7 @@ func (x *expansion) expand(ctx context.Context, part uint64, candidate int, lead
 		if x.rank[rival] <= x.rank[candidate] {
 			continue
 		}
-		if x.seconds += 1e-9 * float64(10+len(x.settled)); x.seconds > limit {
-			return len(leaders), errUnfinished
-		}
+		x.seconds += 1e-9 * (10 + float64(len(x.settled))/4)
 		if open, _ := beyond(x.Vectors[rival], first.destroying, 2); open > 1 {
 			x.rivals = append(x.rivals, rival)
 		} else {
@@ -169,7 +168,7 @@ func (x *expansion) expand(ctx context.Context, part uint64, candidate int, lead
 		}
 	}
 	for i := 0; i < len(x.rivals) && len(x.terms) > 0; i++ {
-		if x.seconds > limit || float64(len(x.terms))*x.termBytes() > maxBytes/2 {
+		if x.seconds+float64(len(x.terms))*x.termSeconds() > limit || float64(len(x.terms))*x.termBytes() > maxBytes/2 {
 			return len(x.rivals) - i, errUnfinished
 		}
 		if err := ctx.Err(); err != nil {
@@ -194,7 +193,7 @@ func beyond(set, other matrix.Bits, enough int) (n, item int) {
 
 // exclude multiplies the terms by [the rival has a train error] (Lemma 4).
 func (x *expansion) exclude(rival matrix.Bits) {
-	x.seconds += 1e-9 * float64(len(x.terms)) * (15 + float64(len(rival)))
+	x.seconds += 1e-9 * float64(len(x.terms)) * (15 + float64(len(rival))/2)
 	kept, born := x.terms[:0], x.born[:0]
 	for _, t := range x.terms {
 		if meets(t.generating, rival) {
@@ -217,7 +216,7 @@ func (x *expansion) exclude(rival matrix.Bits) {
 	}
 	x.terms, x.born = append(kept, born...), born
 	if len(born) > 0 {
-		x.seconds += float64(len(born))*x.termSeconds() + 4e-8*float64(len(x.terms))
+		x.seconds += float64(len(born))*x.termSeconds() + 2e-9*float64(len(x.terms)*bits.Len(uint(len(x.terms))))*2
 		x.merge()
 	}
 }

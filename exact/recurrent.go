@@ -11,12 +11,13 @@ import (
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
 
 // probeSeconds is the most work that the recurrent method spends on its estimate.
-const probeSeconds = 0.3
+const probeSeconds = 0.2
 
 // Recurrent plans the method of Lemmas 3 and 4, which builds each candidate's
 // generating and destroying sets as the others are added. It suits sets whose
@@ -59,14 +60,15 @@ type trial struct {
 	mostTrain, mostTest int
 }
 
-// try expands a few leaders for a few parts of the core, within the given
-// seconds. An expansion that is cut short is taken to double at every step left.
+// try expands a few leaders for a few parts of the core. Once the given seconds
+// are spent, the last expansion stands in for the others.
 func (r *recurrence) try(limit float64) (trial, error) {
 	const samples = 16
 	parts := uint64(1) << len(r.core)
 	t := trial{seconds: float64(parts) * 1e-9 * (20 + 2*float64(len(r.Errors)))}
 	x := expansion{recurrence: r}
 	var leaders []int
+	var seconds, terms float64
 	tried := min(parts, samples)
 	for i := range tried {
 		part := i
@@ -76,28 +78,51 @@ func (r *recurrence) try(limit float64) (trial, error) {
 		leaders = r.leaders(part, leaders)
 		stride := len(leaders)/int(2*samples/tried) + 1
 		for j := 0; j < len(leaders); j += stride {
-			before := x.seconds
-			left, err := x.expand(context.Background(), part, leaders[j], leaders, limit)
-			seconds, terms := x.seconds-before, float64(len(x.terms))
-			if err != nil {
-				held := terms
-				if terms = math.Ldexp(terms, left); r.pruning.sign != 0 {
-					terms = min(terms, float64(r.pruning.budget))
-					seconds += float64(left) * terms * 2 * r.termSeconds()
+			if x.seconds <= limit/2 || seconds == 0 {
+				var err error
+				if seconds, terms, err = x.forecast(part, leaders[j], leaders, limit); err != nil {
+					return t, err
 				}
-				if seconds += 2 * terms * r.termSeconds(); terms*r.termBytes() > maxBytes/2 {
-					return t, tooLarge("recurrent", fmt.Sprintf("one candidate has %.0f terms with %d rivals to come, and each can double them", held, left))
+				for _, term := range x.terms {
+					t.mostTrain, t.mostTest = max(t.mostTrain, term.train), max(t.mostTest, term.test)
 				}
 			}
 			weight := float64(parts) / float64(tried) * float64(min(stride, len(leaders)-j))
 			t.seconds += weight * (seconds + 5e-8*terms + 1e-9*float64(len(leaders)))
 			t.terms += weight * terms
-			for _, term := range x.terms {
-				t.mostTrain, t.mostTest = max(t.mostTrain, term.train), max(t.mostTest, term.test)
-			}
 		}
 	}
 	return t, nil
+}
+
+// forecast estimates one expansion. If that is cut short, its terms are taken to
+// double with each rival left, up to the budget or the subsets of the open items.
+func (x *expansion) forecast(part uint64, candidate int, leaders []int, limit float64) (seconds, terms float64, err error) {
+	before := x.seconds
+	left, err := x.expand(context.Background(), part, candidate, leaders, limit)
+	seconds, terms = x.seconds-before, float64(len(x.terms))
+	if err == nil {
+		return seconds, terms, nil
+	}
+	open := matrix.NewBits(x.Items)
+	for _, rival := range x.rivals {
+		for i, word := range x.Vectors[rival] {
+			open[i] |= word &^ x.settled[i]
+		}
+	}
+	most := math.Ldexp(1, open.Count())
+	if x.pruning.sign != 0 {
+		most = min(most, float64(x.pruning.budget))
+	}
+	for range left {
+		terms = max(terms, min(2*terms, most))
+		seconds += terms * x.termSeconds()
+	}
+	if terms*x.termBytes() > maxBytes/2 {
+		return 0, 0, tooLarge("recurrent", fmt.Sprintf("one candidate has %s with %s to come, each of which can double them",
+			text.Count(len(x.terms), "term"), text.Count(left, "rival")))
+	}
+	return seconds, terms, nil
 }
 
 // lanes is the number of tasks that share a run.
