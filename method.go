@@ -42,13 +42,13 @@ func ParseMethod(name string) (Method, error) {
 
 // Limits on an exact method, in estimated seconds on one core.
 const (
-	cheapSeconds    = 0.3 // for Auto
-	fractionSeconds = 10  // where the pair formula offers the same numbers in floating point
+	cheapSeconds    = 0.3  // for Auto
+	fractionSeconds = 10.0 // where the pair formula offers the same numbers in floating point
 )
 
 // A Procedure records how an answer was found.
 type Procedure struct {
-	Method Method // the one that ran, never Auto or Exact; "pair" is [exact.Pair]
+	Method Method // the one that ran, never Auto or Exact
 	split.Question
 
 	// For Monte Carlo; see [montecarlo.Result].
@@ -121,7 +121,11 @@ func planWithin(losses *matrix.Losses, question split.Question, method Method, s
 	default:
 		plan, err = exact.Cheapest(set, question, seconds)
 	}
-	if method == Exact && set != nil && (err != nil || plan.Seconds > fractionSeconds) {
+	patience := fractionSeconds
+	if method != Exact {
+		patience *= 3
+	}
+	if method != Enumerate && set != nil && (errors.Is(err, exact.ErrOutOfReach) || plan.Seconds > patience) {
 		if rounded, err := exact.Pair(set, question); err == nil && rounded.Seconds <= seconds {
 			return rounded, nil
 		}

@@ -1,4 +1,16 @@
 // Package exact answers a question over all splits, in exact fractions.
+//
+// Each method returns a [Plan], which knows its cost before it runs, or an error
+// that says why the method does not fit. [Cheapest] picks among them.
+//
+//	[Enumerate]  any set, up to about 30 items
+//	[Blockwise]  a few candidates, on many items
+//	[Chain]      threshold classifiers, and other sets in which no error flips twice
+//	[Recurrent]  sets whose best candidates are few and alike
+//
+// A [System] holds generating and destroying sets, and [Bracket] and
+// [Simplified] bound Q with some of them. Theorems are numbered as in
+// Vorontsov (2010).
 package exact
 
 import (

@@ -252,15 +252,15 @@ func Table(family Family, items int) (*matrix.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := layout.table(items, mostCells)
+	table, err := layout.table(items)
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w: make it smaller", family, err)
 	}
 	return table, nil
 }
 
-func (l layout) table(items int, cells float64) (*matrix.Table, error) {
-	if most := math.Floor(min(mostColumns, cells/float64(items))); l.candidates > most {
+func (l layout) table(items int) (*matrix.Table, error) {
+	if most := math.Floor(min(mostColumns, mostCells/float64(items))); l.candidates > most {
 		return nil, fmt.Errorf("its table is too large, with over %s on %s", text.Count(int(most), "candidate"), text.Count(items, "item"))
 	}
 	spec := matrix.Spec{Items: items}

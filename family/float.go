@@ -10,6 +10,7 @@ import (
 	"github.com/overfit/overfit/exact"
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/split"
 )
 
@@ -19,6 +20,8 @@ const (
 	logNegligible = -42
 	// fewLayers is the depth up to which none is.
 	fewLayers = 128
+	// mostLayers is the most that a result lists.
+	mostLayers = 20_000
 )
 
 // A floatRun evaluates a nested family in logarithms. A family may have half a
@@ -107,13 +110,17 @@ func (r *floatRun) describe(result *Result) {
 			}
 			meanExtra += float64(extra) * shares[i].Chosen.Value
 		}
-		result.add(layer.outline, shares)
+		if len(result.Layers) < mostLayers {
+			result.add(layer.outline, shares)
+		}
 	}
 	rate := float64(r.base) / float64(r.Items)
 	result.MeanTrainError = split.FromFloat(rate)
 	result.MeanTestError = split.FromFloat(min(1, rate+meanExtra/float64(r.Test())))
-	if missing := r.top + 1 - len(r.layers); missing > 0 {
-		result.warn("layers_omitted", "Of the %d layers, %d are not listed: they are too rare to change any digit.", r.top+1, missing)
+	if len(r.layers) > mostLayers {
+		result.warn("layers_omitted", "Only the first %s of the layers that matter are listed. The sums include them all.", text.Number(mostLayers))
+	} else if missing := r.top + 1 - len(r.layers); missing > 0 {
+		result.warn("layers_omitted", "The list leaves out %s, too rare to change any digit.", text.Count(missing, "layer"))
 	}
 }
 

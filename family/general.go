@@ -9,9 +9,6 @@ import (
 	"github.com/overfit/overfit/split"
 )
 
-// generalCells is the size of the largest table that goes to a general method.
-const generalCells = 2e8
-
 // general answers the question from the table: exactly where that is quick, and
 // otherwise by sampling.
 func (s *solver) general(table *matrix.Table, question split.Question) (Result, error) {
@@ -56,7 +53,7 @@ func resultOf(table *matrix.Table, set *matrix.Set, answer split.Answer, ties sp
 
 // standIn solves by a general method, where the formula failed for the reason.
 func (s *solver) standIn(reason error) (Result, error) {
-	table, err := s.layout.table(s.Items, generalCells)
+	table, err := s.layout.table(s.Items)
 	if err != nil {
 		remedy := "make it smaller, or use another tie rule"
 		if s.Arithmetic == Fractions {
@@ -71,7 +68,7 @@ func (s *solver) standIn(reason error) (Result, error) {
 
 // addUniform finds R by a general method, or else says why it is absent.
 func (s *solver) addUniform(result *Result) error {
-	table, err := s.layout.table(s.Items, generalCells)
+	table, err := s.layout.table(s.Items)
 	if err != nil {
 		result.warn("uniform_out_of_reach", "R is left out: no formula for this family is within reach, and %v.", err)
 		return nil

@@ -32,7 +32,7 @@ func (f Pair) layout(int) (layout, error) {
 
 // solve uses the blockwise method, whose sum for two candidates is the theorem.
 func (f Pair) solve(s *solver) (Result, error) {
-	table, err := s.layout.table(s.Items, mostCells)
+	table, err := s.layout.table(s.Items)
 	if err != nil {
 		return Result{}, err
 	}

@@ -110,7 +110,7 @@ func newFamilyCommand() *cobra.Command {
 	addEpsFlag(command, &question.Eps)
 	addTiesFlag(command, &question.Ties)
 	command.Flags().BoolVar(&question.Uniform, "uniform", false, "also give R, the chance that any candidate drops")
-	addFlag(command, &options.Arithmetic, "arithmetic", "KIND", parseArithmetic,
+	addFlag(command, &options.Arithmetic, "arithmetic", "A", parseArithmetic,
 		"exact, float or auto (default auto: fractions\nwhere they take a few seconds at most)", arithmeticNames...)
 	addSplitsFlag(command, &options.Splits)
 	addSeedFlag(command, &options.Seed)

@@ -105,6 +105,9 @@ func (s *Sums) add(other *Sums, factor *big.Int) {
 
 // addProduct adds x*y to sum. A nil y is 1.
 func addProduct(sum, x, y, scratch *big.Int) {
+	if y != nil && y.Sign() == 0 {
+		return
+	}
 	if y != nil {
 		x = scratch.Mul(x, y)
 	}
@@ -162,7 +165,7 @@ func (t *Tally) Add(g Group) {
 
 	// Terms of one candidate are summed before they meet the long integers.
 	whole := Sums{Overfit: make([]big.Int, len(t.question.Eps))}
-	var scratch, small big.Int
+	var scratch, small, splits big.Int
 	one := big.NewInt(1)
 	for i, term := range g.Terms {
 		r, weight := t.row(term.Candidate), term.Weight
@@ -182,15 +185,18 @@ func (t *Tally) Add(g Group) {
 			continue
 		}
 		addProduct(&r.TrainErrors, freeErrors, &whole.Splits, &scratch)
-		move := func(to, from *big.Int) {
-			addProduct(to, all, from, &scratch)
-			from.SetInt64(0)
-		}
-		move(&r.Splits, &whole.Splits)
-		move(&r.TrainErrors, &whole.TrainErrors)
+		addProduct(&r.TrainErrors, all, &whole.TrainErrors, &scratch)
+		r.Splits.Add(&r.Splits, splits.Mul(all, &whole.Splits))
 		for e := range whole.Overfit {
-			move(&r.Overfit[e], &whole.Overfit[e])
+			if whole.Overfit[e].Cmp(&whole.Splits) == 0 {
+				r.Overfit[e].Add(&r.Overfit[e], &splits)
+			} else {
+				addProduct(&r.Overfit[e], all, &whole.Overfit[e], &scratch)
+			}
+			whole.Overfit[e].SetInt64(0)
 		}
+		whole.Splits.SetInt64(0)
+		whole.TrainErrors.SetInt64(0)
 	}
 	for _, reach := range g.Uniform {
 		if reach.Slack >= low {
