@@ -28,34 +28,6 @@ type Losses struct {
 	Set *Set // the same candidates, where the papers' model describes them; else nil
 }
 
-// Digits holds a whole number for each unit: one set per binary digit, the
-// lowest first.
-type Digits []Bits
-
-// At returns a unit's number.
-func (d Digits) At(unit int) int {
-	n := 0
-	for digit, set := range d {
-		n |= int(set[unit>>6]>>(unit&63)&1) << digit
-	}
-	return n
-}
-
-func digitsOf(values []int, count int) Digits {
-	words := (len(values) + 63) / 64
-	flat := make(Bits, count*words)
-	for unit, value := range values {
-		for rest := uint(value); rest != 0; rest &= rest - 1 {
-			flat[bits.TrailingZeros(rest)*words+unit>>6] |= 1 << (unit & 63)
-		}
-	}
-	d := make(Digits, count)
-	for digit := range d {
-		d[digit] = flat[digit*words : (digit+1)*words]
-	}
-	return d
-}
-
 // Losses returns the set as losses of 0 or 1.
 func (s *Set) Losses() *Losses {
 	l := &Losses{Units: s.Items, Scale: 1, Capacity: s.Items, Totals: s.Errors, Duplicates: s.Duplicates, Set: s}
@@ -85,7 +57,7 @@ func (t *Table) Losses() (*Losses, error) {
 	}
 	digits := bits.Len(uint(slices.Max(sums)))
 	if l.Units < t.Items() {
-		l.Capacities = digitsOf(sums, digits)
+		l.Capacities = NewDigits(sums, digits)
 	}
 
 	vectors, flat, totals := make([]Digits, t.Candidates()), make([]Bits, t.Candidates()), make([]int, t.Candidates())
@@ -100,7 +72,7 @@ func (t *Table) Losses() (*Losses, error) {
 		for _, sum := range sums {
 			totals[j] += sum
 		}
-		vectors[j] = digitsOf(sums, digits)
+		vectors[j] = NewDigits(sums, digits)
 		flat[j] = vectors[j][0][:digits*len(vectors[j][0])] // the digits share one array
 	}
 	l.Duplicates = merge(flat)
@@ -108,12 +80,49 @@ func (t *Table) Losses() (*Losses, error) {
 	return l, nil
 }
 
-// CapacityOf returns the greatest possible loss on a unit.
-func (l *Losses) CapacityOf(unit int) int {
-	if l.Capacities == nil {
-		return l.Scale
+// Worst returns the losses of a candidate that gets everything wrong.
+func (l *Losses) Worst() Digits {
+	if l.Capacities != nil {
+		return l.Capacities
 	}
-	return l.Capacities.At(unit)
+	worst := make(Digits, len(l.Vectors[0]))
+	for digit := range worst {
+		worst[digit] = NewBits(l.Units)
+		for unit := 0; unit < l.Units && l.Scale>>digit&1 == 1; unit += 64 {
+			worst[digit][unit>>6] = 1<<min(64, l.Units-unit) - 1
+		}
+	}
+	return worst
+}
+
+// A Difference is one loss less another, on so many units of one capacity.
+type Difference struct{ Value, Capacity, Units int }
+
+// Differences tallies x - y over the units, in ascending order.
+func (l *Losses) Differences(x, y Digits) []Difference {
+	if l.Scale == 1 && l.Capacities == nil {
+		both := x.Dot(y)
+		above, below := x[0].Count()-int(both), y[0].Count()-int(both)
+		all := []Difference{{-1, 1, below}, {0, 1, l.Units - above - below}, {1, 1, above}}
+		return slices.DeleteFunc(all, func(d Difference) bool { return d.Units == 0 })
+	}
+	keys := make([]int64, l.Units)
+	for unit := range keys {
+		capacity := l.Scale
+		if l.Capacities != nil {
+			capacity = l.Capacities.At(unit)
+		}
+		keys[unit] = int64(x.At(unit)-y.At(unit))<<31 | int64(capacity)
+	}
+	slices.Sort(keys)
+	var tally []Difference
+	for i, key := range keys {
+		if i == 0 || key != keys[i-1] {
+			tally = append(tally, Difference{Value: int(key >> 31), Capacity: int(key & (1<<31 - 1))})
+		}
+		tally[len(tally)-1].Units++
+	}
+	return tally
 }
 
 // Best returns the first distinct candidate with the least total loss.

@@ -48,9 +48,9 @@ func Run(ctx context.Context, losses *matrix.Losses, question split.Question, se
 	}
 	field, bound := viable(losses, question, dropBudget)
 	result := Result{Splits: settings.Splits, Dropped: len(losses.Totals) - len(field), DropBound: bound}
-	work := float64(losses.Units) * float64(len(losses.Vectors[0])*len(field)+drawCost)
+	work := cellsPerSplit(losses, len(field))
 	if result.Splits == 0 {
-		result.Splits = defaultSplits(work)
+		result.Splits = SplitsWithin(losses, len(field), 2e12)
 	}
 	blocks := (result.Splits + kernel.Lanes - 1) / kernel.Lanes
 	ready, err := contest.New(ctx, losses, field, question, blocks, settings.Work)
@@ -78,13 +78,17 @@ func Run(ctx context.Context, losses *matrix.Losses, question split.Question, se
 	return result, nil
 }
 
-// drawCost is the cost of drawing a unit, in cells of the table.
-const drawCost = 10
+// cellsPerSplit measures the work of a split in cells of the table, of which a
+// core counts about 10^12 in a second.
+func cellsPerSplit(losses *matrix.Losses, candidates int) float64 {
+	const perUnit, perCandidate = 20, 200
+	return float64(losses.Units)*float64(len(losses.Vectors[0])*candidates+perUnit) + float64(candidates)*perCandidate
+}
 
-// defaultSplits gives every probability a standard error of at most 0.001,
-// unless that would visit more cells than a core does in a few seconds. Then
-// it settles for as much as 0.005.
-func defaultSplits(cellsPerSplit float64) int64 {
-	const most, fewest, cells = 250_000, 10_000, 4e12
-	return max(fewest, int64(min(most, cells/cellsPerSplit))/fewest*fewest)
+// SplitsWithin returns enough splits to give every probability a standard error
+// of at most 0.001, unless counting so many candidates would then visit more than
+// the given cells. It never settles for more than 0.005.
+func SplitsWithin(losses *matrix.Losses, candidates int, cells float64) int64 {
+	const most, fewest = 250_000, 10_000
+	return max(fewest, int64(min(most, cells/cellsPerSplit(losses, candidates)))/fewest*fewest)
 }

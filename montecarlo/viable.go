@@ -2,7 +2,6 @@ package montecarlo
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -25,7 +24,7 @@ func viable(losses *matrix.Losses, question split.Question, budget float64) (fie
 	for a := range field {
 		field[a], chances[a] = a, 1
 		if a != best && !question.Uniform && losses.Strata == nil {
-			chances[a] = upsetBound(differences(losses, a, best), question.Sizes, budget)
+			chances[a] = upsetBound(losses.Differences(losses.Vectors[a], losses.Vectors[best]), question.Sizes, budget)
 		}
 	}
 	slices.SortStableFunc(field, func(a, b int) int { return cmp.Compare(chances[a], chances[b]) })
@@ -35,31 +34,6 @@ func viable(losses *matrix.Losses, question split.Question, budget float64) (fie
 	return field, bound
 }
 
-// A difference is a value of one candidate's loss less another's, and the
-// number of units that have it.
-type difference struct{ value, units float64 }
-
-func differences(losses *matrix.Losses, a, b int) []difference {
-	x, y := losses.Vectors[a], losses.Vectors[b]
-	if len(x) == 1 {
-		apart, behind := float64(x[0].Distance(y[0])), float64(losses.Totals[a]-losses.Totals[b])
-		return []difference{{1, (apart + behind) / 2}, {-1, (apart - behind) / 2}}
-	}
-	// Rounding down to four binary digits keeps the list short, and only helps a.
-	units := map[float64]float64{}
-	for unit := range losses.Units {
-		if d := x.At(unit) - y.At(unit); d != 0 {
-			fraction, exponent := math.Frexp(float64(d))
-			units[math.Ldexp(math.Floor(fraction*16), exponent-4)]++
-		}
-	}
-	var list []difference
-	for _, value := range slices.Sorted(maps.Keys(units)) {
-		list = append(list, difference{value, units[value]})
-	}
-	return list
-}
-
 // upsetBound bounds the chance that the differences on the train units sum to
 // at most 0. It returns 1 where that is plainly above the budget.
 //
@@ -67,12 +41,12 @@ func differences(losses *matrix.Losses, a, b int) []difference {
 // them land heads. So for every t >= 0, by Chernoff's inequality,
 //
 //	P[sum <= 0] <= prod(1 - p + p exp(-t d)) / P[l heads]
-func upsetBound(list []difference, sizes split.Sizes, budget float64) float64 {
+func upsetBound(list []matrix.Difference, sizes split.Sizes, budget float64) float64 {
 	p := float64(sizes.Train) / float64(sizes.Items)
 	sum, squares := 0.0, 0.0
 	for _, d := range list {
-		sum += d.units * d.value
-		squares += d.units * d.value * d.value
+		sum += float64(d.Units) * float64(d.Value)
+		squares += float64(d.Units) * float64(d.Value) * float64(d.Value)
 	}
 	if sum <= 0 || p*sum*sum/((1-p)*squares) < -math.Log(budget) {
 		return 1
@@ -83,9 +57,9 @@ func upsetBound(list []difference, sizes split.Sizes, budget float64) float64 {
 	for range 12 {
 		t, log, slope := (low+high)/2, 0.0, 0.0
 		for _, d := range list {
-			heads := p * math.Exp(-t*d.value)
-			log += d.units * math.Log(1-p+heads)
-			slope -= d.units * d.value * heads / (1 - p + heads)
+			heads := p * math.Exp(-t*float64(d.Value))
+			log += float64(d.Units) * math.Log(1-p+heads)
+			slope -= float64(d.Units) * float64(d.Value) * heads / (1 - p + heads)
 		}
 		if least = min(least, log); slope < 0 {
 			low = t

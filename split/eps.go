@@ -120,7 +120,7 @@ func DefaultEps(sizes Sizes, errorRate float64) []Eps {
 	items := float64(sizes.Items)
 	p := (errorRate*items + 2) / (items + 4)
 	spread := math.Sqrt(p * (1 - p) * (1/float64(sizes.Train) + 1/float64(sizes.Test())))
-	return EpsLadder(0.8*spread, 5)
+	return EpsLadder(0.6*spread, 5)
 }
 
 // EpsLadder returns the first n multiples of the round number (1, 2 or 5 times

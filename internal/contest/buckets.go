@@ -102,7 +102,7 @@ var spreadBits = func() (table [256]uint64) {
 	return table
 }()
 
-func (b *buckets) newCounter(k *kernel.Kernel) counter {
+func (b *buckets) newCounter(k *kernel.Kernel) Counter {
 	digits, width := len(b.vectors[0]), b.bucketWidth
 	slots := make([]kernel.Plane, min(len(b.vectors), batch)*b.width)
 	sums := make([]kernel.Plane, width<<b.rowsEach)

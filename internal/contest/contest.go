@@ -16,8 +16,8 @@ type Contest struct {
 	losses     *matrix.Losses
 	question   split.Question
 	field      []int // by rising total loss
-	candidates *program
-	capacities *program // nil where every split has the same train capacity
+	candidates *Program
+	capacities *Program // nil where every split has the same train capacity
 }
 
 // New prepares the given distinct candidates, or all for a nil field, for a run
@@ -38,9 +38,9 @@ func New(ctx context.Context, losses *matrix.Losses, field []int, question split
 		vectors[v] = losses.Vectors[a]
 	}
 	var err error
-	c.candidates, err = compile(ctx, vectors, losses.Units, losses.Totals[c.field[len(c.field)-1]], blocks, work)
+	c.candidates, err = Compile(ctx, vectors, losses.Units, losses.Totals[c.field[len(c.field)-1]], blocks, work)
 	if err == nil && losses.Capacities != nil {
-		c.capacities, err = compile(ctx, []matrix.Digits{losses.Capacities}, losses.Units, losses.Capacity, blocks, work)
+		c.capacities, err = Compile(ctx, []matrix.Digits{losses.Capacities}, losses.Units, losses.Capacity, blocks, work)
 	}
 	return c, err
 }
@@ -67,7 +67,7 @@ type Block struct {
 
 	contest                *Contest
 	kernel                 *kernel.Kernel
-	candidates, capacities counter
+	candidates, capacities Counter
 	least, layerLeast      []kernel.Plane
 	counts                 kernel.Counts
 	outcome                kernel.Comparison
@@ -84,7 +84,7 @@ func Gap(total, trainLoss, train, capacity int) int64 {
 // NewBlock returns a workspace that runs on the given kernel.
 func (c *Contest) NewBlock(k *kernel.Kernel) *Block {
 	b := &Block{
-		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.newCounter(k),
+		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.NewCounter(k),
 		least: make([]kernel.Plane, c.candidates.width), layerLeast: make([]kernel.Plane, c.candidates.width),
 	}
 	b.onCandidate = b.race
@@ -93,18 +93,9 @@ func (c *Contest) NewBlock(k *kernel.Kernel) *Block {
 		b.Train[lane] = c.question.Train * c.losses.Scale
 	}
 	if c.capacities != nil {
-		b.capacities = c.capacities.newCounter(k)
+		b.capacities = c.capacities.NewCounter(k)
 	}
 	return b
-}
-
-// Each sets Train, then calls visit with every candidate's train losses.
-func (b *Block) Each(visit func(candidate int, losses *kernel.Counts)) {
-	b.measureTrain()
-	b.candidates(b.Planes, func(v int, losses []kernel.Plane) {
-		b.kernel.Read(&b.counts, losses)
-		visit(b.contest.field[v], &b.counts)
-	})
 }
 
 func (b *Block) measureTrain() {

@@ -13,17 +13,17 @@ import (
 	"github.com/overfit/overfit/split"
 )
 
-// A program counts the train losses of a list of vectors, by whichever of two
+// A Program counts the train losses of a list of vectors, by whichever of two
 // plans is cheaper: a tree where they resemble each other, and buckets where
 // they do not. The counts are the same.
-type program struct {
-	job
-	newCounter func(*kernel.Kernel) counter
+type Program struct {
+	width      int
+	NewCounter func(*kernel.Kernel) Counter
 }
 
-// A counter calls visit with each vector's train losses, in order, for the
+// A Counter calls visit with each vector's train losses, in order, for the
 // splits in the planes. It belongs to one thread.
-type counter func(planes []kernel.Plane, visit func(v int, losses []kernel.Plane))
+type Counter func(planes []kernel.Plane, visit func(v int, losses []kernel.Plane))
 
 // A job is what both plans are made from.
 type job struct {
@@ -45,17 +45,17 @@ const (
 	sumDigitCost  = 0.5
 )
 
-// compile plans for a run of about so many blocks. largest is the greatest total.
-func compile(ctx context.Context, vectors []matrix.Digits, units, largest int, blocks int64, work split.Work) (*program, error) {
+// Compile plans for a run of about so many blocks. largest is the greatest total.
+func Compile(ctx context.Context, vectors []matrix.Digits, units, largest int, blocks int64, work split.Work) (*Program, error) {
 	j := job{vectors: vectors, units: units, width: max(1, bits.Len(uint(largest))), threads: work.Threads}
 	tree, err := planTree(ctx, j, blocks)
 	if err != nil {
 		return nil, err
 	}
 	if buckets := planBuckets(j); buckets.cost < tree.cost {
-		return &program{j, buckets.newCounter}, buckets.build(ctx)
+		return &Program{j.width, buckets.newCounter}, buckets.build(ctx)
 	}
-	return &program{j, tree.newCounter}, tree.build(ctx)
+	return &Program{j.width, tree.newCounter}, tree.build(ctx)
 }
 
 // each runs do on ranges of the numbers below n, in parallel.

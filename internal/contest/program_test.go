@@ -42,7 +42,7 @@ func TestBothPlansCountEveryVector(t *testing.T) {
 		if tree.build(t.Context()) != nil || buckets.build(t.Context()) != nil {
 			t.Fatal("no plan was built")
 		}
-		for name, count := range map[string]counter{"tree": tree.newCounter(k), "buckets": buckets.newCounter(k)} {
+		for name, count := range map[string]Counter{"tree": tree.newCounter(k), "buckets": buckets.newCounter(k)} {
 			visited := 0
 			for range 2 { // nothing may carry over from one block to the next
 				count(planes, func(v int, losses []kernel.Plane) {

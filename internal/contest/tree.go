@@ -142,7 +142,7 @@ func (t *tree) build(ctx context.Context) error {
 }
 
 // newCounter finds parent + gained - lost, where -lost is 1 plus the inverse of lost.
-func (t *tree) newCounter(k *kernel.Kernel) counter {
+func (t *tree) newCounter(k *kernel.Kernel) Counter {
 	const ring = window + batch // the anchors keep their counters, and the rest take turns
 	slots := make([]kernel.Plane, min(len(t.vectors), anchors+ring)*t.width)
 	slot := func(v int) []kernel.Plane {

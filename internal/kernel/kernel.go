@@ -13,6 +13,7 @@ package kernel
 import (
 	"iter"
 	"math/bits"
+	"unsafe"
 )
 
 // Lanes is the number of splits in a block.
@@ -116,6 +117,9 @@ type Counts [32]Plane
 
 // At returns the value in a lane.
 func (c *Counts) At(lane uint8) int { return int(uint32(c[lane&31][lane>>6] >> (lane & 32))) }
+
+// Values returns all the values, in an order of lanes that is fixed but not that of [Counts.At].
+func (c *Counts) Values() *[Lanes]int32 { return (*[Lanes]int32)(unsafe.Pointer(c)) }
 
 // Read takes the values out of a counter of at most 31 digits.
 func (k *Kernel) Read(into *Counts, counter []Plane) {

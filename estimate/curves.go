@@ -1,0 +1,161 @@
+package estimate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/overfit/overfit/internal/contest"
+	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/montecarlo"
+	"github.com/overfit/overfit/split"
+)
+
+// Curves follow the luck as the study shrinks.
+type Curves struct {
+	// ByCandidates averages over every way to have tried only so many of the
+	// columns. Observed is the best score on all items, and HeldOut comes from
+	// half splits.
+	ByCandidates []Point
+	// ByItems chooses among all columns on so many units. Observed is the best
+	// score on those, and HeldOut is that candidate's on the rest.
+	ByItems []Point
+	// ItemsToSettle is an extrapolation; see [ItemsToSettle].
+	ItemsToSettle float64
+}
+
+// A Point holds two mean scores of the chosen candidate.
+type Point struct {
+	Count             int
+	Observed, HeldOut split.Quantity
+}
+
+// Luck returns the part of the observed score that does not carry over.
+func (p Point) Luck() float64 { return p.Observed.Value - p.HeldOut.Value }
+
+// NewCurves samples the splits that both curves need.
+func NewCurves(ctx context.Context, losses *matrix.Losses, settings Settings) (*Curves, error) {
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	c := &Curves{ItemsToSettle: ItemsToSettle(losses, settings.Confidence)}
+	var err error
+	if c.ByCandidates, err = byCandidates(ctx, losses, settings); err != nil {
+		return nil, err
+	}
+	sampling := montecarlo.Settings{Splits: 10_000, Seed: settings.Seed, Work: settings.Work}
+	for _, share := range []float64{1.0 / 32, 1.0 / 16, 1.0 / 8, 1.0 / 4, 1.0 / 2, 3.0 / 4, 7.0 / 8} {
+		train := int(share * float64(losses.Units))
+		if train == 0 || len(c.ByItems) > 0 && train == c.ByItems[len(c.ByItems)-1].Count {
+			continue
+		}
+		sampled, err := montecarlo.Run(ctx, losses, split.Question{Sizes: split.Sizes{Items: losses.Units, Train: train}}, sampling)
+		if err != nil {
+			return nil, err
+		}
+		c.ByItems = append(c.ByItems, Point{train, sampled.MeanTrainError.Complement(), sampled.MeanTestError.Complement()})
+	}
+	return c, nil
+}
+
+// A lottery finds the mean result of the best of a random subset of the columns,
+// for several sizes of subset, without drawing any subset.
+type lottery struct {
+	losses *matrix.Losses
+	sizes  []int
+	// missed[r][i] is the chance that a subset of sizes[i] holds none of r given columns.
+	missed [][]float64
+}
+
+func newLottery(losses *matrix.Losses) lottery {
+	columns := len(losses.Of)
+	l := lottery{losses: losses, missed: make([][]float64, columns+1)}
+	for power := 1; power < columns; power *= 10 {
+		l.sizes = append(l.sizes, power, 2*power, 5*power)
+	}
+	l.sizes = append(slices.DeleteFunc(l.sizes, func(size int) bool { return size >= columns }), columns)
+	l.missed[0] = slices.Repeat([]float64{1}, len(l.sizes))
+	for r := range columns {
+		l.missed[r+1] = make([]float64, len(l.sizes))
+		for i, size := range l.sizes {
+			if chance := l.missed[r][i] * float64(max(0, columns-r-size)) / float64(columns-r); chance > 1e-30 {
+				l.missed[r+1][i] = chance
+			}
+		}
+	}
+	return l
+}
+
+// entry packs a distinct candidate behind the loss by which it is ranked.
+func entry(loss, candidate int) int64 { return int64(loss)<<32 | int64(candidate) }
+
+// means returns, for each size, the mean total loss and the mean ranked loss of
+// the subset's best. Equal losses share their chance.
+func (l lottery) means(entries []int64) (totals, ranked []float64) {
+	slices.Sort(entries)
+	totals, ranked = make([]float64, len(l.sizes)), make([]float64, len(l.sizes))
+	for before := 0; len(entries) > 0; {
+		loss, columns, total := entries[0]>>32, 0, 0.0
+		for ; len(entries) > 0 && entries[0]>>32 == loss; entries = entries[1:] {
+			a := uint32(entries[0])
+			columns += l.losses.Copies[a]
+			total += float64(l.losses.Copies[a]) * float64(l.losses.Totals[a])
+		}
+		for i := range l.sizes {
+			chance := l.missed[before][i] - l.missed[before+columns][i]
+			totals[i] += chance * total / float64(columns)
+			ranked[i] += chance * float64(loss)
+		}
+		before += columns
+	}
+	return totals, ranked
+}
+
+func byCandidates(ctx context.Context, losses *matrix.Losses, settings Settings) ([]Point, error) {
+	l, candidates := newLottery(losses), len(losses.Totals)
+	blocks := max(1, min(32, 5000/candidates))
+	program, err := contest.Compile(ctx, append(slices.Clone(losses.Vectors), losses.Worst()), losses.Units, losses.Capacity, int64(blocks), settings.Work)
+	if err != nil {
+		return nil, err
+	}
+	scores := make([][]float64, blocks*kernel.Lanes) // by split, then size
+	err = parallel.Each(ctx, settings.Work, blocks, func(block int) error {
+		k, planes := kernel.Fastest(), make([]kernel.Plane, losses.Units)
+		contest.NewSampler(k, losses, HalfSplits(losses).Train).Splits(planes, settings.Seed, int64(block))
+		counts := make([]kernel.Counts, candidates+1)
+		program.NewCounter(k)(planes, func(v int, counter []kernel.Plane) { k.Read(&counts[v], counter) })
+		entries := make([]int64, candidates)
+		for lane := range kernel.Lanes {
+			for a := range entries {
+				entries[a] = entry(counts[a].At(uint8(lane)), a)
+			}
+			totals, seen := l.means(entries)
+			for i := range totals {
+				totals[i] = 1 - (totals[i]-seen[i])/float64(losses.Capacity-counts[candidates].At(uint8(lane)))
+			}
+			scores[block*kernel.Lanes+lane] = totals
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	entries := make([]int64, candidates)
+	for a, total := range losses.Totals {
+		entries[a] = entry(total, a)
+	}
+	best, _ := l.means(entries)
+	points := make([]Point, len(l.sizes))
+	for i, size := range l.sizes {
+		n, sum, squares := float64(len(scores)), 0.0, 0.0
+		for _, row := range scores {
+			sum, squares = sum+row[i], squares+row[i]*row[i]
+		}
+		heldOut := split.Mean(sum/n, math.Sqrt(max(0, squares-sum*sum/n)/(n-1)/n))
+		points[i] = Point{size, split.FromFloat(1 - best[i]/float64(losses.Capacity)), heldOut}
+	}
+	return points, nil
+}

@@ -1,0 +1,191 @@
+package estimate
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/overfit/overfit/internal/contest"
+	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// A race replays the choice of a winner on simulated noise.
+//
+// A candidate's noise is the sum of its residuals over a random half of the
+// units, scaled to variance 1, so similar candidates get similar noise. Where
+// few units carry a candidate's variance that sum is far from normal, so the
+// table is repeated until it is close.
+type race struct {
+	runners  []runner
+	program  *contest.Program // counts the capacities, the baseline, then the runners
+	units    int              // with the repeats
+	settings Settings
+	blocks   int64 // used so far, so that each round has fresh noise
+}
+
+type runner struct {
+	candidate   int
+	advantage   float64 // over the baseline
+	gap         float64 // behind the winner
+	correlation float64 // with the winner, not below 0
+	spread      float64
+	scale       float64 // turns its sum into noise; 0 gives it independent noise instead
+}
+
+// handicap returns how far the runner truly trails the winner, in standard
+// errors, supposing that the winner's luck was z of them, or luck in score. A
+// runner shares that luck as far as the two are correlated, and the rest of it
+// comes off the observed gap. No runner is taken to be better than the winner.
+func (r runner) handicap(z, luck float64) float64 {
+	own := 1 - r.correlation
+	return max(0, z*(r.gap/luck-own)-Margin*math.Sqrt(2*own))
+}
+
+// newRace leaves out the runners that are hopeless even at the greatest luck.
+func newRace(ctx context.Context, f *field, winner int, z, luck float64, settings Settings) (*race, error) {
+	r := &race{settings: settings}
+	winnerSpread := f.spread(winner, f.baseline)
+	for a := range f.columns {
+		run := runner{
+			candidate: a, advantage: f.column(f.baseline).rate - f.columns[a].rate,
+			gap: max(0, f.columns[a].rate-f.columns[winner].rate), spread: f.spread(a, f.baseline),
+		}
+		if run.spread > 0 && winnerSpread > 0 {
+			shared := (run.spread + winnerSpread - f.spread(a, winner)) / 2
+			run.correlation = min(1, max(0, shared/math.Sqrt(run.spread*winnerSpread)))
+		}
+		const hopeless = 4.5 // standard errors of the difference
+		if a == winner || f.runs(a) && luck > 0 && run.handicap(z, luck) <= hopeless*math.Sqrt(2*(1-run.correlation)) {
+			r.runners = append(r.runners, run)
+		}
+	}
+	if len(r.runners) == 1 {
+		return r, nil
+	}
+	slices.SortStableFunc(r.runners, func(a, b runner) int { return cmp.Compare(a.gap, b.gap) })
+
+	repeats := r.chooseRepeats(f)
+	vectors := []matrix.Digits{repeated(f.worst.Digits, repeats), repeated(f.column(f.baseline).Digits, repeats)}
+	for _, run := range r.runners {
+		vectors = append(vectors, repeated(f.columns[run.candidate].Digits, repeats))
+	}
+	r.units = 64 * len(vectors[0][0])
+	var err error
+	r.program, err = contest.Compile(ctx, vectors, r.units, repeats*f.losses.Capacity, 24, settings.Work)
+	return r, err
+}
+
+// chooseRepeats makes each noise a sum of some 256 terms, and sets the scales.
+// A runner that stays far short of that is taken as independent of the others,
+// which errs on the side of more luck.
+func (r *race) chooseRepeats(f *field) int {
+	const enoughTerms, fewestTerms, mostUnits = 256, 32, 1 << 16
+	terms := func(run runner) float64 { return f.terms(run.spread) }
+	repeats := 1
+	for _, run := range r.runners {
+		if run.spread > 0 {
+			repeats = max(repeats, int(math.Ceil(enoughTerms/terms(run))))
+		}
+	}
+	repeats = max(1, min(repeats, mostUnits/f.losses.Units, math.MaxInt32/f.losses.Capacity))
+	for i, run := range r.runners {
+		if run.spread > 0 && float64(repeats)*terms(run) >= fewestTerms {
+			r.runners[i].scale = 2 / math.Sqrt(float64(repeats)*run.spread)
+		}
+	}
+	return repeats
+}
+
+// repeated pads each copy to whole words, with units that hold nothing.
+func repeated(vector matrix.Digits, times int) matrix.Digits {
+	if times == 1 {
+		return vector
+	}
+	copies := make(matrix.Digits, len(vector))
+	for digit, set := range vector {
+		copies[digit] = slices.Repeat(set, times)
+	}
+	return copies
+}
+
+// luck returns the noise that the simulated winner exceeds with the chance
+// alpha, given the handicaps that follow from z and the luck in score.
+func (r *race) luck(ctx context.Context, z, scoreLuck, alpha float64, draws int) (float64, error) {
+	if len(r.runners) == 1 {
+		return normalScore(alpha), nil
+	}
+	handicaps := make([]float64, len(r.runners))
+	for i, run := range r.runners {
+		handicaps[i] = run.handicap(z, scoreLuck)
+	}
+	blocks := (draws + kernel.Lanes - 1) / kernel.Lanes
+	noises := make([]float64, blocks*kernel.Lanes)
+	_, err := parallel.Run(ctx, split.Work{Threads: r.settings.Threads}, int64(blocks), r.newTrack, func(t *track, block int64) error {
+		t.run(r.blocks+block, handicaps, (*[kernel.Lanes]float64)(noises[block*kernel.Lanes:]))
+		return nil
+	})
+	r.blocks += int64(blocks)
+	slices.Sort(noises)
+	return noises[int((1-alpha)*float64(len(noises)))], err
+}
+
+// A track is one thread's workspace.
+type track struct {
+	*race
+	kernel *kernel.Kernel
+	source *kernel.Source
+	count  contest.Counter
+	planes []kernel.Plane
+	counts kernel.Counts
+}
+
+func (r *race) newTrack() *track {
+	k := kernel.Fastest()
+	return &track{race: r, kernel: k, source: k.NewSource(), count: r.program.NewCounter(k), planes: make([]kernel.Plane, r.units)}
+}
+
+// run stores the winner's noise in each lane.
+func (t *track) run(block int64, handicaps []float64, winnerNoise *[kernel.Lanes]float64) {
+	t.source.Seed(t.settings.Seed, ^uint64(block)) // apart from the blocks of Monte Carlo
+	t.source.Fill(t.planes)
+	var baseline [kernel.Lanes]int32
+	var capacity, best [kernel.Lanes]float64
+	for lane := range best {
+		best[lane] = math.Inf(-1)
+	}
+	t.count(t.planes, func(v int, counter []kernel.Plane) {
+		t.kernel.Read(&t.counts, counter)
+		losses := t.counts.Values()
+		switch v {
+		case 0:
+			for lane, value := range losses {
+				capacity[lane] = float64(value)
+			}
+			return
+		case 1:
+			baseline = *losses
+			return
+		}
+		run, handicap := t.runners[v-2], handicaps[v-2]
+		offer := func(lane int, noise float64) {
+			if noise-handicap > best[lane] {
+				best[lane], winnerNoise[lane] = noise-handicap, noise
+			}
+		}
+		if run.scale == 0 {
+			normal := rand.New(t.source)
+			for lane := range losses {
+				offer(lane, normal.NormFloat64())
+			}
+			return
+		}
+		for lane, loss := range losses {
+			offer(lane, (float64(baseline[lane]-loss)-run.advantage*capacity[lane])*run.scale)
+		}
+	})
+}
