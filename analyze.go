@@ -11,19 +11,28 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/overfit/overfit/estimate"
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
 
-// A Result is the finished analysis of a table. The candidates of its Answer
-// are the table's columns.
+// A Result is the finished analysis of a table. Its candidates are the table's
+// columns.
 type Result struct {
-	Table     *matrix.Table
-	Distinct  int // columns, after merging duplicates
-	Winner    int // the best column on all items, the first among equals
+	Table    *matrix.Table
+	Distinct int // columns, after merging duplicates
+	Groups   int // 0 where the items are split singly
+	Strata   int // 0 without strata
+
+	Verdict
+
+	// Answer describes the choice on the splits of Procedure. Its Warnings are
+	// those of the whole result.
 	Procedure Procedure
 	split.Answer
+
+	Curves *estimate.Curves // nil unless asked for
 }
 
 // Analyze studies the choice of the best candidate of a table.
@@ -36,28 +45,56 @@ func Analyze(ctx context.Context, table *matrix.Table, options Options) (Result,
 	if err != nil {
 		return Result{}, err
 	}
+	r := Result{Table: table, Strata: len(losses.Strata)}
+	if err := r.judge(ctx, losses, options); err != nil {
+		return Result{}, err
+	}
 	answer, procedure, err := solve(ctx, losses, question, options)
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{
-		Table: table, Distinct: len(losses.Totals), Winner: table.Best(),
-		Procedure: procedure, Answer: answer.PerColumn(losses.Duplicates, question.Ties),
+	r.Procedure, r.Answer = procedure, answer.PerColumn(losses.Duplicates, question.Ties)
+	if err := r.expect(ctx, losses, options); err != nil {
+		return Result{}, err
 	}
-	result.warnOfDuplicates(losses.Duplicates)
-	return result, nil
+	if options.Curves {
+		if r.Curves, err = estimate.NewCurves(ctx, losses, options.settings()); err != nil {
+			return Result{}, err
+		}
+	}
+	return r, r.describe(losses)
+}
+
+// describe counts the duplicates and the groups, and warns of what limits the answer.
+func (r *Result) describe(losses *matrix.Losses) error {
+	const fewGroups = 30
+	duplicates := losses.Duplicates
+	if losses.Capacities != nil {
+		if r.Groups = losses.Units; r.Groups < fewGroups {
+			r.warn("few_groups", "Only %d groups vary independently, so the bounds are wide. More groups narrow them; "+
+				"more items in each do not.", r.Groups)
+		}
+		// Columns with equal sums on every group need not be equal.
+		single, err := r.Table.Ungrouped().Losses()
+		if err != nil {
+			return err
+		}
+		duplicates = single.Duplicates
+	}
+	r.Distinct = len(duplicates.Last)
+	for column, distinct := range duplicates.Of {
+		if twin := duplicates.Last[distinct]; twin != column {
+			r.warn("duplicate_candidates", "%s merged, such as %q = %q.",
+				text.Count(len(duplicates.Of)-r.Distinct, "duplicate"), r.Table.Name(column), r.Table.Name(twin))
+			break
+		}
+	}
+	if losses.Rounded {
+		r.warn("scores_rounded", "The splits count each score to the nearest 1/%d.", losses.Scale)
+	}
+	return nil
 }
 
 func (r *Result) warn(code, format string, args ...any) {
 	r.Warnings = append(r.Warnings, split.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
-}
-
-func (r *Result) warnOfDuplicates(duplicates matrix.Duplicates) {
-	for column, distinct := range duplicates.Of {
-		if twin := duplicates.Last[distinct]; twin != column {
-			r.warn("duplicate_candidates", "%s merged, such as %q = %q.",
-				text.Count(len(duplicates.Of)-len(duplicates.Last), "duplicate"), r.Table.Name(column), r.Table.Name(twin))
-			return
-		}
-	}
 }

@@ -16,8 +16,7 @@ import (
 // closest to the Q of [split.Pessimistic], which is the command's default.
 type BoundsOptions struct {
 	Options
-	Confidence float64 // of the certified levels; 0 means 0.95
-	Dimension  int     // see [bound.Options]
+	Dimension int // see [bound.Options]
 }
 
 // A Comparison puts every upper bound beside the truth.
@@ -66,7 +65,7 @@ type Quantile struct {
 // Bounds evaluates every upper bound on a table, beside the true Q and R. The
 // theory needs scores of 0 or 1, and neither groups nor strata.
 func Bounds(ctx context.Context, table *matrix.Table, options BoundsOptions) (Comparison, error) {
-	c := Comparison{Table: table, Confidence: cmp.Or(options.Confidence, 0.95)}
+	c := Comparison{Table: table, Confidence: options.confidence()}
 	set, err := table.Set()
 	if err != nil {
 		return Comparison{}, err

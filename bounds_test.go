@@ -23,7 +23,7 @@ func TestBoundsBesideTheOracle(t *testing.T) {
 		items := 2 + rng.IntN(9)
 		columns, train := oracle.RandomColumns(rng, items, 1+rng.IntN(6)), 1+rng.IntN(items-1)
 		eps, risk := split.NewEps(rng.Int64N(7), 12), big.NewRat(1, 4)
-		options := overfit.BoundsOptions{Confidence: 0.75}
+		options := overfit.BoundsOptions{Options: overfit.Options{Confidence: 0.75}}
 		options.Train, options.Eps, options.Ties = split.TrainCount(train), []split.Eps{eps}, split.Ties(rng.IntN(3))
 		options.Method = []overfit.Method{overfit.Auto, overfit.Blockwise, overfit.Recurrent, overfit.MonteCarlo}[trial%4]
 		if options.Splits = 3; options.Method == overfit.Recurrent {

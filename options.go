@@ -1,6 +1,8 @@
 package overfit
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/overfit/overfit/matrix"
@@ -17,13 +19,20 @@ type Options struct {
 	Method  Method
 	Splits  int64 // for Monte Carlo; 0 draws enough for the printed digits
 	Seed    uint64
+
+	Confidence float64 // of the bounds; 0 means 0.95
+	Baseline   string  // the name of a candidate to compare the winner with
+	Curves     bool    // also follow the luck over the number of candidates and of items
+
 	split.Work
 }
+
+func (o Options) confidence() float64 { return cmp.Or(o.Confidence, 0.95) }
 
 // question fills in the defaults that depend on the table.
 func (o Options) question(losses *matrix.Losses) (split.Question, error) {
 	if losses.Capacities != nil && losses.Units < 2 {
-		return split.Question{}, fmt.Errorf("all items are in one group, and a split needs 2: use finer groups, or none")
+		return split.Question{}, errors.New("all items are in one group, and a split needs 2: use finer groups, or none")
 	}
 	sizes, err := o.Train.Of(losses.Units)
 	if err != nil {

@@ -2,8 +2,10 @@ package report
 
 import (
 	"io"
+	"math"
 
 	"github.com/overfit/overfit"
+	"github.com/overfit/overfit/estimate"
 )
 
 // An Analysis is a result of [overfit.Analyze] with an account of its input.
@@ -19,6 +21,9 @@ type inputJSON struct {
 	Items      int      `json:"items"`
 	Candidates int      `json:"candidates"`
 	Distinct   int      `json:"distinct"`
+	Groups     int      `json:"groups,omitempty"`
+	Strata     int      `json:"strata,omitempty"`
+	Graded     bool     `json:"graded,omitempty"`
 }
 
 type methodJSON struct {
@@ -44,43 +49,101 @@ func methodOf(p overfit.Procedure) methodJSON {
 }
 
 type winnerJSON struct {
-	Name  string  `json:"name"`
-	Score float64 `json:"score"`
+	Name       string        `json:"name"`
+	Score      float64       `json:"score"`
+	Expected   float64       `json:"expected_score"`
+	HeldOut    *quantityJSON `json:"held_out_score"`
+	Lower      float64       `json:"lower_bound"`
+	Confidence float64       `json:"confidence"`
+	Bonferroni float64       `json:"bonferroni_bound"`
+	Effective  float64       `json:"effective_candidates"`
+}
+
+type baselineJSON struct {
+	Name       string  `json:"name"`
+	Score      float64 `json:"score"`
+	Gain       float64 `json:"gain"`
+	Expected   float64 `json:"expected_gain"`
+	Lower      float64 `json:"lower_bound"`
+	Bonferroni float64 `json:"bonferroni_bound"`
 }
 
 type candidateJSON struct {
-	Name   string        `json:"name"`
-	Score  float64       `json:"score"`
-	Chosen *quantityJSON `json:"chosen,omitempty"`
+	Name      string        `json:"name"`
+	Score     float64       `json:"score"`
+	Chosen    *quantityJSON `json:"chosen,omitempty"`
+	Contender bool          `json:"contender"`
+}
+
+type pointJSON struct {
+	Count    int           `json:"count"`
+	Observed *quantityJSON `json:"observed"`
+	HeldOut  *quantityJSON `json:"held_out"`
+	Luck     float64       `json:"luck"`
+}
+
+type curvesJSON struct {
+	Candidates    []pointJSON `json:"candidates"`
+	Items         []pointJSON `json:"items"`
+	ItemsToSettle float64     `json:"extrapolated_items_to_settle,omitempty"`
+}
+
+func curvesOf(c *estimate.Curves) *curvesJSON {
+	if c == nil {
+		return nil
+	}
+	pointsOf := func(curve []estimate.Point) (out []pointJSON) {
+		for _, p := range curve {
+			out = append(out, pointJSON{p.Count, quantityOf(p.Observed), quantityOf(p.HeldOut), p.Luck()})
+		}
+		return out
+	}
+	out := &curvesJSON{Candidates: pointsOf(c.ByCandidates), Items: pointsOf(c.ByItems)}
+	if !math.IsInf(c.ItemsToSettle, 1) {
+		out.ItemsToSettle = c.ItemsToSettle
+	}
+	return out
 }
 
 type analysisJSON struct {
 	Schema         int               `json:"schema"`
+	Summary        string            `json:"summary"`
 	Input          inputJSON         `json:"input"`
 	Method         methodJSON        `json:"method"`
 	Winner         winnerJSON        `json:"winner"`
+	Baseline       *baselineJSON     `json:"baseline,omitempty"`
 	MeanTrainError *quantityJSON     `json:"mean_train_error,omitempty"`
 	MeanTestError  *quantityJSON     `json:"mean_test_error,omitempty"`
 	Overfitting    []overfittingJSON `json:"overfitting"`
+	Curves         *curvesJSON       `json:"curves,omitempty"`
 	Candidates     []candidateJSON   `json:"candidates"`
 	Warnings       []warningJSON     `json:"warnings"`
 }
 
 // JSON writes the analysis for programs.
 func (a Analysis) JSON(w io.Writer) error {
+	table := a.Table
 	out := analysisJSON{
-		Schema:         Schema,
-		Input:          inputJSON{a.Source, a.Reading, a.Table.Items(), a.Table.Candidates(), a.Distinct},
-		Method:         methodOf(a.Procedure),
-		Winner:         winnerJSON{a.Table.Name(a.Winner), a.Table.Mean(a.Winner)},
+		Schema:  Schema,
+		Summary: a.verdictSentence(table.Name(a.Winner)),
+		Input:   inputJSON{a.Source, a.Reading, table.Items(), table.Candidates(), a.Distinct, a.Groups, a.Strata, table.Graded()},
+		Method:  methodOf(a.Procedure),
+		Winner: winnerJSON{
+			table.Name(a.Winner), table.Mean(a.Winner), a.Expected.Value, quantityOf(a.Expected),
+			a.Score.Lower, a.Confidence, a.Score.Bonferroni, a.Score.Effective,
+		},
 		MeanTrainError: quantityOf(a.MeanTrainError),
 		MeanTestError:  quantityOf(a.MeanTestError),
 		Overfitting:    overfittingOf(a.Procedure.Eps, a.Answer),
-		Candidates:     make([]candidateJSON, a.Table.Candidates()),
+		Curves:         curvesOf(a.Curves),
+		Candidates:     make([]candidateJSON, table.Candidates()),
 		Warnings:       warningsOf(a.Warnings),
 	}
+	if g := a.Gain; g != nil {
+		out.Baseline = &baselineJSON{table.Name(g.Baseline), table.Mean(g.Baseline), g.Observed, g.Expected, g.Lower, g.Bonferroni}
+	}
 	for j := range out.Candidates {
-		out.Candidates[j] = candidateJSON{a.Table.Name(j), a.Table.Mean(j), quantityOf(at(a.Chosen, j))}
+		out.Candidates[j] = candidateJSON{table.Name(j), table.Mean(j), quantityOf(at(a.Chosen, j)), a.Contenders[j]}
 	}
 	return writeJSON(w, out)
 }

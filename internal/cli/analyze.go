@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -26,19 +27,21 @@ func newAnalyzeCommand() *cobra.Command {
 	}
 	flags := addAnalysisFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
+		if err := flags.gates.check(flags.options); err != nil {
+			return err
+		}
 		input, err := flags.input.load(command.Context(), paths)
 		if err != nil {
 			return err
 		}
-		_, err = flags.run(command, input)
-		return err
+		return flags.run(command, input)
 	}
 	return command
 }
 
 func needPaths(_ *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
-		return fmt.Errorf("name a file of results, or - for standard input")
+		return errors.New("name a file of results, or - for standard input")
 	}
 	return nil
 }
@@ -52,45 +55,66 @@ func addOptionFlags(command *cobra.Command, options *overfit.Options) {
 	addFlag(command, &options.Method, "method", "M", overfit.ParseMethod,
 		names[0]+" (default), "+strings.Join(names[1:3], ", ")+",\n"+strings.Join(names[3:], ", "), names...)
 	addSplitsFlag(command, &options.Splits)
+	addFlag(command, &options.Confidence, "confidence", "P", parseConfidence, "level of the bounds (default 0.95)")
 	addSeedFlag(command, &options.Seed)
 	addThreadsFlag(command, &options.Threads)
 	command.PreRun = func(command *cobra.Command, _ []string) {
 		// These methods are stated for the papers' tie rule.
-		if !command.Flags().Changed("ties") && (options.Method == "recurrent" || options.Method == "chain") {
+		if !command.Flags().Changed("ties") && (options.Method == overfit.Recurrent || options.Method == overfit.Chain) {
 			options.Ties = split.Pessimistic
 		}
 	}
 }
 
+func parseConfidence(value string) (float64, error) {
+	level, err := split.ParseEps(value)
+	if err != nil || level.Float() < 0.5 || level.Float() == 1 {
+		return 0, errors.New("give a level from 0.5 to below 1, such as 0.95 or 99%")
+	}
+	return level.Float(), nil
+}
+
 // analysisFlags are the flags that analyze and demo share.
 type analysisFlags struct {
-	input   *inputFlags
-	options overfit.Options
-	json    bool
+	input          *inputFlags
+	options        overfit.Options
+	gates          gates
+	json, markdown bool
 }
 
 func addAnalysisFlags(command *cobra.Command) *analysisFlags {
-	f := new(analysisFlags)
-	command.Flags().SortFlags = false
+	f, flags := new(analysisFlags), command.Flags()
+	flags.SortFlags = false
 	addJSONFlag(command, &f.json)
+	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown in place of text")
+	command.MarkFlagsMutuallyExclusive("json", "markdown")
+	flags.StringVar(&f.options.Baseline, "baseline", "", "give the winner's gain over the candidate `NAME`")
+	f.gates.addFlags(command)
+	flags.BoolVar(&f.options.Curves, "curves", false, "follow the luck over candidates and items")
 	addOptionFlags(command, &f.options)
-	command.Flags().BoolVar(&f.options.Uniform, "uniform", false, "also give R, the chance that any candidate drops")
+	flags.BoolVar(&f.options.Uniform, "uniform", false, "also give R, the chance that any candidate drops")
 	f.input = addInputFlags(command)
 	return f
 }
 
-func (f *analysisFlags) run(command *cobra.Command, input *load.Input) (overfit.Result, error) {
+func (f *analysisFlags) run(command *cobra.Command, input *load.Input) error {
 	update, erase := startProgress()
 	f.options.Progress = update
 	result, err := overfit.Analyze(command.Context(), input.Table, f.options)
 	erase()
 	if err != nil {
-		return result, fmt.Errorf("%s: %w", input.Source, err)
+		return fmt.Errorf("%s: %w", input.Source, err)
 	}
 	result.Warnings = append(input.Warnings, result.Warnings...)
 	analysis := report.Analysis{Result: result, Source: input.Source, Reading: input.Reading}
+	write := analysis.Text
 	if f.json {
-		return result, analysis.JSON(command.OutOrStdout())
+		write = analysis.JSON
+	} else if f.markdown {
+		write = analysis.Markdown
 	}
-	return result, analysis.Text(command.OutOrStdout())
+	if err := write(command.OutOrStdout()); err != nil {
+		return err
+	}
+	return f.gates.pass(result.Verdict)
 }

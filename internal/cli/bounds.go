@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -29,7 +28,6 @@ func newBoundsCommand() *cobra.Command {
 	command.Flags().SortFlags = false
 	addJSONFlag(command, &json)
 	addOptionFlags(command, &options.Options)
-	addFlag(command, &options.Confidence, "confidence", "P", parseCertainty, "confidence of each bound's eps (default 0.95)")
 	addFlag(command, &options.Dimension, "vc-dimension", "H", between[int](1, 1e9), "VC dimension of the candidates' family (default:\nthe least that their number allows)")
 	command.Flags().Bool("uniform", true, "R is always given")
 	command.Flags().Lookup("uniform").Hidden = true
@@ -54,12 +52,4 @@ func newBoundsCommand() *cobra.Command {
 		return result.Text(command.OutOrStdout())
 	}
 	return command
-}
-
-func parseCertainty(value string) (float64, error) {
-	share, err := split.ParseEps(value)
-	if err != nil || share.Float() == 0 || share.Float() == 1 {
-		return 0, errors.New("give a share between 0 and 1, such as 0.95 or 99%")
-	}
-	return share.Float(), nil
 }

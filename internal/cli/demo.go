@@ -23,6 +23,9 @@ func newDemoCommand() *cobra.Command {
 	printTable := command.Flags().Bool("table", false, "print the example's table as CSV instead")
 	flags := addAnalysisFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
+		if err := flags.gates.check(flags.options); err != nil {
+			return err
+		}
 		table, err := demo.Table()
 		if err != nil {
 			return err
@@ -39,8 +42,7 @@ func newDemoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		_, err = flags.run(command, input)
-		return err
+		return flags.run(command, input)
 	}
 	return command
 }

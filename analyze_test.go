@@ -1,0 +1,164 @@
+package overfit_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/overfit/overfit"
+	"github.com/overfit/overfit/internal/oracle"
+	"github.com/overfit/overfit/load"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+func analyzed(t *testing.T, table *matrix.Table, options overfit.Options) overfit.Result {
+	t.Helper()
+	result, err := overfit.Analyze(t.Context(), table, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func tableOf(t *testing.T, columns ...string) *matrix.Table {
+	t.Helper()
+	table, err := matrix.FromErrors(columns...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table
+}
+
+func warned(result overfit.Result, code string) bool {
+	return slices.ContainsFunc(result.Warnings, func(w split.Warning) bool { return w.Code == code })
+}
+
+func TestIdenticalCandidatesHaveNoLuck(t *testing.T) {
+	for _, repeats := range []int{20, 20_001} {
+		column := strings.Repeat("00100", repeats)
+		many, one := analyzed(t, tableOf(t, slices.Repeat([]string{column}, 20)...), overfit.Options{}), analyzed(t, tableOf(t, column), overfit.Options{})
+		if many.Expected.Value != 0.8 || many.Score.Effective != 1 || many.Score.Lower != one.Score.Lower || many.Q[0].Value != one.Q[0].Value ||
+			many.Distinct != 1 || !warned(many, "duplicate_candidates") || slices.Contains(many.Contenders, false) {
+			t.Errorf("20 copies give %+v, and one gives %+v", many.Verdict, one.Verdict)
+		}
+	}
+}
+
+func TestADuplicateOrAPerfectCandidateOnAnOddNumberOfItems(t *testing.T) {
+	columns := oracle.RandomColumns(rand.New(rand.NewPCG(1, 1)), 11, 4)
+	for _, extra := range []string{columns[1], strings.Repeat("0", 11), strings.Repeat("1", 11)} {
+		all := append(slices.Clone(columns), extra)
+		result := analyzed(t, tableOf(t, all...), overfit.Options{})
+		want := oracle.Solve(all, 5, "random").MeanTestError
+		if result.Expected.Complement().Exact.Cmp(want) != 0 || !(result.Score.Lower >= 0 && result.Score.Lower < result.Score.Observed) {
+			t.Errorf("with %s: %+v, want a test error of %v", extra, result.Verdict, want)
+		}
+	}
+}
+
+func TestAFractionalScoreIsNotCut(t *testing.T) {
+	table, _ := matrix.FromScores([]string{"steady", "erratic"}, slices.Repeat([][]float64{{0.9, 1}, {0.9, 0}}, 100))
+	result := analyzed(t, table, overfit.Options{})
+	if result.Winner != 0 || math.Abs(result.Expected.Value-0.9) > 1e-9 || result.Score.Lower < 0.88 {
+		t.Errorf("got %+v", result.Verdict)
+	}
+	if _, err := overfit.Bounds(t.Context(), table, overfit.BoundsOptions{}); err == nil || !strings.Contains(err.Error(), "--threshold") {
+		t.Errorf("bounds on graded scores: %v", err)
+	}
+}
+
+func TestTheVerdictIgnoresHowTheSplitsAreStudied(t *testing.T) {
+	table := tableOf(t, oracle.RandomColumns(rand.New(rand.NewPCG(2, 2)), 151, 40)...)
+	want := analyzed(t, table, overfit.Options{Baseline: "a3"}).Verdict
+	for _, options := range []overfit.Options{
+		{Train: split.TrainCount(140)}, {Ties: split.Optimistic}, {Uniform: true}, {Method: overfit.MonteCarlo, Splits: 10}, {Work: split.Work{Threads: 1}},
+	} {
+		options.Baseline = "A3"
+		if got := analyzed(t, table, options).Verdict; !reflect.DeepEqual(got, want) {
+			t.Errorf("%+v gives %+v, want %+v", options, got, want)
+		}
+	}
+}
+
+// Ten copies of each item add no knowledge, and only groups can tell.
+func TestGroupsOfCopiesCountAsSingleItems(t *testing.T) {
+	single := tableOf(t, oracle.RandomColumns(rand.New(rand.NewPCG(5, 5)), 16, 12)...)
+	var rows []int
+	spec := matrix.Spec{Items: 160}
+	for item := range spec.Items {
+		rows, spec.Groups = append(rows, item%16), append(spec.Groups, strconv.Itoa(item%16))
+	}
+	copied, _ := single.Rows(rows)
+	for j := range copied.Candidates() {
+		spec.Columns = append(spec.Columns, copied.Column(j))
+	}
+	grouped, _ := matrix.New(spec)
+	got, want := analyzed(t, grouped, overfit.Options{}), analyzed(t, single, overfit.Options{})
+	if got.Expected.Exact.Cmp(want.Expected.Exact) != 0 || math.Abs(got.Score.Lower-want.Score.Lower) > 0.01 || got.Groups != 16 || !warned(got, "few_groups") {
+		t.Errorf("got %+v, want %+v", got.Verdict, want.Verdict)
+	}
+}
+
+func TestEveryRealTable(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(oracle.PublicData(t, "matrices"), "*.csv"))
+	for _, path := range paths {
+		input, err := load.Files(t.Context(), []string{path}, load.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := analyzed(t, input.Table, overfit.Options{})
+		if ladder := []float64{r.Score.Bonferroni, r.Score.Lower, r.Expected.Value, r.Score.Observed + 1e-12}; !slices.IsSorted(ladder) || !r.Contenders[r.Winner] {
+			t.Errorf("%s: %v", path, ladder)
+		}
+	}
+}
+
+// A package may import those on lower lines, and earlier ones on its own.
+var layers = []string{
+	"cmd/overfit bench",
+	"internal/cli",
+	"internal/paper",
+	"report",
+	"internal/calibrate internal/demo .",
+	"learn",
+	"graph exact family bound montecarlo estimate",
+	"load",
+	"internal/chart internal/output internal/parallel internal/contest internal/count",
+	"matrix split hypergeom",
+	"internal/kernel internal/text internal/oracle",
+}
+
+func TestImportsPointDown(t *testing.T) {
+	const module = "github.com/overfit/overfit"
+	rank := func(path string) int {
+		path = strings.TrimPrefix(strings.TrimPrefix(path, module), "/")
+		for level, layer := range layers {
+			for position, name := range strings.Fields(layer) {
+				if path == name || path == "" && name == "." || strings.HasPrefix(path, name+"/") {
+					return position - 100*level
+				}
+			}
+		}
+		t.Fatalf("%s has no layer", path)
+		return 0
+	}
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, module) && rank(imported) > rank(paths[0]) {
+				t.Errorf("%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}

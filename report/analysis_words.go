@@ -1,0 +1,149 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit"
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/split"
+)
+
+// The sentences of an analysis, which every format shares. Those that mention a
+// candidate take its name as the format wants it written.
+
+const assumptions = "This assumes that new items are like these, that every candidate you tried is included, " +
+	"and that none was developed against these items."
+
+// lowerPercent rounds down, as a lower bound must.
+func lowerPercent(share float64) string { return fmt.Sprintf("%.1f%%", math.Floor(share*1000+1e-9)/10) }
+
+func confidencePercent(level float64) string {
+	return strconv.FormatFloat(100*level, 'g', 10, 64) + "%"
+}
+
+// points writes a difference of shares, with a second decimal where one would hide it.
+func points(difference float64) string {
+	if size := math.Abs(difference); size < 0.00005 {
+		return "0.0"
+	} else if size < 0.001 {
+		return fmt.Sprintf("%.2f", 100*difference)
+	}
+	return fmt.Sprintf("%.1f", 100*difference)
+}
+
+func (a Analysis) unit() string {
+	if a.Groups > 0 {
+		return "group"
+	}
+	return "item"
+}
+
+func (a Analysis) verdictSentence(winner string) string {
+	opening := "Best of " + text.Count(a.Table.Candidates(), "candidate")
+	if a.Table.Candidates() == 1 {
+		opening = "The only candidate"
+	}
+	return fmt.Sprintf("%s on %s: %s scored %s. Expect about %s on new items, and at least %s with %s confidence.",
+		opening, text.Count(a.Table.Items(), "item"), winner, percent(a.Table.Mean(a.Winner)),
+		percent(a.Expected.Value), lowerPercent(a.Score.Lower), confidencePercent(a.Confidence))
+}
+
+func (a Analysis) gainSentence(baseline string) string {
+	if a.Gain.Baseline == a.Winner {
+		return "The baseline is the winner, so there is no gain."
+	}
+	conclusion := "so it is really better"
+	if a.Gain.Lower <= 0 {
+		conclusion = "so it may be no better"
+	}
+	return fmt.Sprintf("It leads %s by %s points. Expect about %s on new items, and at least %.1f with %s confidence, %s.",
+		baseline, points(a.Gain.Observed), points(a.Gain.Expected), math.Floor(a.Gain.Lower*1000)/10,
+		confidencePercent(a.Confidence), conclusion)
+}
+
+func (a Analysis) readingSentence() string {
+	size := text.Count(a.Table.Items(), "item")
+	if a.Groups > 0 {
+		size += " in " + text.Count(a.Groups, "group")
+	}
+	if a.Strata > 0 {
+		size += fmt.Sprintf(" (%s strata)", text.Number(a.Strata))
+	}
+	parts := []string{size + " x " + text.Count(a.Table.Candidates(), "candidate")}
+	if a.Source != "" {
+		parts[0] = a.Source + ", " + parts[0]
+	}
+	for _, note := range a.Reading {
+		parts = append(parts, strings.TrimSuffix(note, "."))
+	}
+	return strings.Join(parts, "; ") + "."
+}
+
+func (a Analysis) luckSentence() string {
+	luck := a.Table.Mean(a.Winner) - a.Expected.Value
+	if a.Distinct == 1 {
+		return "None, since there was nothing to choose between."
+	}
+	return fmt.Sprintf("About %s points; the effective number of candidates is %.*f.",
+		points(luck), 1-min(1, int(a.Score.Effective/10)), a.Score.Effective)
+}
+
+func (a Analysis) contendersSentence() string {
+	count := 0
+	for _, contender := range a.Contenders {
+		if contender {
+			count++
+		}
+	}
+	if count == 1 {
+		return fmt.Sprintf("The winner alone: it is truly the best, with %s confidence.", confidencePercent(a.Confidence))
+	}
+	return fmt.Sprintf("The truly best is one of %s, with %s confidence.", text.Number(count), confidencePercent(a.Confidence))
+}
+
+func (a Analysis) splitSentence() string {
+	return fmt.Sprintf("Choose the best on %s: on average it scores %s there, and %s on the other %s.",
+		text.Count(a.Procedure.Train, "random "+a.unit()), percent(1-a.MeanTrainError.Value), percent(1-a.MeanTestError.Value),
+		text.Number(a.Procedure.Test()))
+}
+
+// methodSentence says how far the figures about splits can be trusted.
+func (a Analysis) methodSentence() string {
+	ties := ""
+	if a.Procedure.Ties != split.Random {
+		ties = fmt.Sprintf(", with %v ties", a.Procedure.Ties)
+	}
+	switch {
+	case a.Procedure.Method == overfit.MonteCarlo:
+		largest := max(a.MeanTrainError.Stderr, a.MeanTestError.Stderr)
+		for _, list := range [][]split.Quantity{a.Q, a.R, a.Chosen} {
+			for _, q := range list {
+				largest = max(largest, q.Stderr)
+			}
+		}
+		step := math.Pow(10, math.Floor(math.Log10(100*largest)))
+		return fmt.Sprintf("Monte Carlo estimates from %s%s; standard errors up to %s points.",
+			text.Count(a.Procedure.Splits, "split"), ties, strconv.FormatFloat(math.Ceil(100*largest/step-1e-9)*step, 'g', 2, 64))
+	case a.MeanTestError.Kind == split.Rounded:
+		return fmt.Sprintf("Over all splits%s, by the %s formula in floating point.", ties, a.Procedure.Method)
+	}
+	return fmt.Sprintf("Exact over all splits%s, by the %s method.", ties, a.Procedure.Method)
+}
+
+func (a Analysis) settleSentence() string {
+	items := a.Curves.ItemsToSettle
+	switch {
+	case a.Distinct == 1:
+		return "There is no choice to settle."
+	case math.IsInf(items, 1):
+		return "The leaders tie, so these items cannot say how many more would settle the choice."
+	case items <= float64(a.Table.Items()):
+		return "These items are enough to tell the winner from its closest rival."
+	}
+	rough, _ := strconv.ParseFloat(strconv.FormatFloat(items, 'e', 1, 64), 64)
+	return fmt.Sprintf("Telling the winner from its closest rival would take roughly %s items. This is an extrapolation "+
+		"from the observed gap, which luck tends to widen.", text.Number(int64(rough)))
+}
