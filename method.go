@@ -67,7 +67,10 @@ func solve(ctx context.Context, losses *matrix.Losses, question split.Question, 
 	}
 	if plan != nil {
 		answer, err := plan.Run(ctx, options.Work)
-		return answer, Procedure{Method: Method(plan.Method), Question: question}, err
+		// The recurrent method can outgrow its estimate.
+		if auto := options.Method == Auto || options.Method == ""; !auto || !errors.Is(err, exact.ErrOutOfReach) {
+			return answer, Procedure{Method: Method(plan.Method), Question: question}, err
+		}
 	}
 	sampled, err := montecarlo.Run(ctx, losses, question, montecarlo.Settings{Splits: options.Splits, Seed: options.Seed, Work: options.Work})
 	return sampled.Answer, Procedure{
@@ -96,8 +99,6 @@ func planExact(losses *matrix.Losses, question split.Question, method Method) (*
 		return &plan, nil
 	case !errors.Is(err, exact.ErrOutOfReach):
 		return nil, fmt.Errorf("%w (--method auto finds a method that fits)", err)
-	case method == Recurrent:
-		return nil, fmt.Errorf("%w; use --method auto, or overfit terms bracket", err)
 	case method == Exact:
 		return nil, fmt.Errorf("%w; use --method montecarlo, or fewer candidates", err)
 	}

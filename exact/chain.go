@@ -36,7 +36,10 @@ func chain(c contenders, question split.Question) (Plan, error) {
 		seconds, bytes, r.fold = folded, foldedBytes, true
 	}
 	seconds += count.AnswerSeconds(question, len(c.Errors)) + r.uniformSeconds()
-	return planned(Plan{Method: "chain", Seconds: seconds, Run: r.run}, bytes)
+	run := func(ctx context.Context, work split.Work) (split.Answer, error) {
+		return r.run(ctx, sharing(work, bytes))
+	}
+	return planned(Plan{Method: "chain", Seconds: seconds, Run: run}, bytes)
 }
 
 type chainRun struct {
@@ -98,7 +101,7 @@ func (r *chainRun) cost(fold bool) (seconds, bytes float64) {
 		longWords, shortWords := float64(r.slotWords(itemsOf(long), 0)), float64(r.slotWords(itemsOf(short), r.mostTied*3/2))
 		longSlots, shortSlots := 1+0.4*float64(r.mostTied*len(long))/float64(len(r.order)), 1+0.8*float64(r.mostTied)
 		dot := 1e-9 * (40 + longSlots*longWords*shortWords)
-		time := 1e-9 * (longAdditions*(8+0.4*longSlots*longWords) + shortAdditions*(8+0.4*shortSlots*shortWords))
+		time := 1e-9 * (longAdditions*(8+0.6*longSlots*longWords) + shortAdditions*(8+0.4*shortSlots*shortWords))
 		if fold {
 			time += shortCells * float64(1+len(r.question.Eps)) * dot / 2
 		} else {
@@ -108,7 +111,7 @@ func (r *chainRun) cost(fold bool) (seconds, bytes float64) {
 			held += share * terms * (100 + 8*(longWords+shortWords))
 		}
 		seconds += share * time
-		bytes = max(bytes, 32*(longCells*(4+longSlots*longWords)+shortCells*(4+shortSlots*shortWords)))
+		bytes = max(bytes, 16*(longCells*(4+longSlots*longWords)+shortCells*(4+shortSlots*shortWords)))
 	}
 	if !fold {
 		seconds += sizes * count.GroupSeconds(free)

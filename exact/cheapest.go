@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
@@ -38,6 +39,15 @@ func planned(plan Plan, bytes float64) (Plan, error) {
 		return Plan{}, memoryRefusal{tooLarge(plan.Method, reason), plan.Seconds}
 	}
 	return plan, nil
+}
+
+// sharing caps the threads, if each holds so many bytes.
+func sharing(work split.Work, bytes float64) split.Work {
+	if work.Threads <= 0 {
+		work.Threads = runtime.GOMAXPROCS(0)
+	}
+	work.Threads = int(max(1, min(float64(work.Threads), maxBytes/bytes)))
+	return work
 }
 
 // Within returns an error, with the estimate, if the plan takes longer than
@@ -88,7 +98,7 @@ func Cheapest(set *matrix.Set, question split.Question, seconds float64) (Plan, 
 	consider(blockwise(c, question))
 	consider(Enumerate(set, question))
 	consider(chain(c, question))
-	consider(recurrent(c, question, min(seconds/100, best.Seconds/10, probeSeconds)))
+	consider(recurrent(c, question, min(seconds/100, best.Seconds/10, probeSeconds), seconds))
 	if best.Seconds > seconds && refusal.seconds < best.Seconds {
 		return Plan{}, fmt.Errorf("of the exact methods, even %w", refusal)
 	}

@@ -277,3 +277,24 @@ func TestRunsStopWithTheirContext(t *testing.T) {
 		}
 	}
 }
+
+// The first rivals are nested and cheap, which misleads a short trial. Each of
+// the last forty doubles the terms.
+func TestARunThatOutgrowsItsEstimateStops(t *testing.T) {
+	const items = 2000
+	columns := []string{strings.Repeat("0", items)}
+	column := func(first, errors int) string {
+		return strings.Repeat("0", first) + strings.Repeat("1", errors) + strings.Repeat("0", items-first-errors)
+	}
+	for i := range 40 {
+		columns = append(columns, column(0, 2+i), column(50+45*i, 45))
+	}
+	_, set := tableOf(t, columns...)
+	question := split.Question{Sizes: split.Sizes{Items: items, Train: 100}, Ties: split.Pessimistic}
+	c, _ := contendersOf(set, question)
+	r, _ := newRecurrence(c, question)
+	r.laneSeconds = 0.01
+	if _, err := r.answer(t.Context(), question, split.Work{}); !errors.Is(err, ErrOutOfReach) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -33,6 +33,8 @@ type recurrence struct {
 	byErrors []int
 	rank     []int
 	pruning  pruning
+	// laneSeconds is the estimated work at which one lane of a run gives up.
+	laneSeconds float64
 }
 
 // A pruning discards terms of one sign (Theorem 5, Remark 3). The zero value
@@ -49,7 +51,7 @@ func newRecurrence(c contenders, question split.Question) (*recurrence, error) {
 	case question.Uniform:
 		return nil, errors.New("the recurrent method describes the chosen candidate alone and cannot find R: leave out --uniform")
 	}
-	r := &recurrence{contenders: c, byErrors: split.Pessimistic.Order(c.Errors)}
+	r := &recurrence{contenders: c, laneSeconds: ReachableSeconds, byErrors: split.Pessimistic.Order(c.Errors)}
 	r.most.train, r.most.test = question.Train, question.Test()
 	best := c.Vectors[r.byErrors[0]]
 	minimal, common := []matrix.Bits{best}, slices.Clone(best)
@@ -125,6 +127,7 @@ type expansion struct {
 	*recurrence
 	terms, born []signedTerm
 	rivals      []int
+	history     []int // the number of terms before each of them
 	index       map[uint64]int
 	seconds     float64 // estimated, of all the work so far
 }
@@ -152,7 +155,7 @@ func (x *expansion) expand(ctx context.Context, part uint64, candidate int, lead
 	}
 	// The order of the rivals is free. Those that add one error at most go
 	// first: they spawn nothing, and spare the others much.
-	x.rivals = x.rivals[:0]
+	x.rivals, x.history = x.rivals[:0], x.history[:0]
 	for _, rival := range leaders {
 		if len(x.terms) == 0 {
 			return 0, nil
@@ -168,6 +171,7 @@ func (x *expansion) expand(ctx context.Context, part uint64, candidate int, lead
 		}
 	}
 	for i := 0; i < len(x.rivals) && len(x.terms) > 0; i++ {
+		x.history = append(x.history, len(x.terms))
 		if x.seconds+float64(len(x.terms))*x.termSeconds() > limit || float64(len(x.terms))*x.termBytes() > maxBytes/2 {
 			return len(x.rivals) - i, errUnfinished
 		}

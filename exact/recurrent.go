@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/count"
@@ -22,21 +23,23 @@ const probeSeconds = 0.2
 // Recurrent plans the method of Lemmas 3 and 4, which builds each candidate's
 // generating and destroying sets as the others are added. It suits sets whose
 // best candidates are few and alike. The number of terms can grow exponentially,
-// so the estimate comes from a short trial. It supports pessimistic and optimistic
-// ties, and not R.
+// so the estimate comes from a short trial, and a run that far outgrows it ends
+// with [ErrOutOfReach]. It supports pessimistic and optimistic ties, and not R.
 func Recurrent(set *matrix.Set, question split.Question) (Plan, error) {
 	c, err := contendersOf(set, question)
 	if err != nil {
 		return Plan{}, err
 	}
-	return recurrent(c, question, probeSeconds)
+	return recurrent(c, question, probeSeconds, ReachableSeconds)
 }
 
-func recurrent(c contenders, question split.Question, probe float64) (Plan, error) {
+// recurrent takes the seconds for the trial, and those at which a lane gives up.
+func recurrent(c contenders, question split.Question, probe, limit float64) (Plan, error) {
 	r, err := newRecurrence(c, question)
 	if err != nil {
 		return Plan{}, err
 	}
+	r.laneSeconds = limit
 	return r.plan(question, probe)
 }
 
@@ -50,37 +53,42 @@ func (r *recurrence) plan(question split.Question, probe float64) (Plan, error) 
 	return Plan{
 		Method:  "recurrent",
 		Seconds: trial.seconds + groups*count.GroupSeconds(free) + count.AnswerSeconds(question, min(len(r.Errors), int(min(trial.terms, 1e9)))),
-		Run:     func(ctx context.Context, work split.Work) (split.Answer, error) { return r.answer(ctx, question, work) },
+		Run: func(ctx context.Context, work split.Work) (split.Answer, error) {
+			return r.answer(ctx, question, sharing(work, trial.mostTerms*r.termBytes()))
+		},
 	}, nil
 }
 
 // A trial estimates a whole run from a sample of it.
 type trial struct {
 	seconds, terms      float64
+	mostTerms           float64 // of one expansion
 	mostTrain, mostTest int
 }
 
 // try expands a few leaders for a few parts of the core. Once the given seconds
 // are spent, the last expansion stands in for the others.
 func (r *recurrence) try(limit float64) (trial, error) {
-	const samples = 16
+	const few = 16
 	parts := uint64(1) << len(r.core)
 	t := trial{seconds: float64(parts) * 1e-9 * (20 + 2*float64(len(r.Errors)))}
 	x := expansion{recurrence: r}
 	var leaders []int
 	var seconds, terms float64
-	tried := min(parts, samples)
+	tried := min(parts, few)
 	for i := range tried {
 		part := i
-		if parts > samples {
+		if parts > few {
 			part = mix(int(i)) % parts
 		}
 		leaders = r.leaders(part, leaders)
-		stride := len(leaders)/int(2*samples/tried) + 1
+		// The leaders with the most rivals go first.
+		samples := slices.SortedFunc(slices.Values(leaders), func(a, b int) int { return r.rank[a] - r.rank[b] })
+		stride := len(leaders)/int(2*few/tried) + 1
 		for j := 0; j < len(leaders); j += stride {
 			if x.seconds <= limit/2 || seconds == 0 {
 				var err error
-				if seconds, terms, err = x.forecast(part, leaders[j], leaders, limit); err != nil {
+				if seconds, terms, err = x.forecast(part, samples[j], leaders, limit); err != nil {
 					return t, err
 				}
 				for _, term := range x.terms {
@@ -89,14 +97,14 @@ func (r *recurrence) try(limit float64) (trial, error) {
 			}
 			weight := float64(parts) / float64(tried) * float64(min(stride, len(leaders)-j))
 			t.seconds += weight * (seconds + 5e-8*terms + 1e-9*float64(len(leaders)))
-			t.terms += weight * terms
+			t.terms, t.mostTerms = t.terms+weight*terms, max(t.mostTerms, terms)
 		}
 	}
 	return t, nil
 }
 
 // forecast estimates one expansion. If that is cut short, its terms are taken to
-// double with each rival left, up to the budget or the subsets of the open items.
+// grow as of late with each rival left, up to the budget or the subsets of the open items.
 func (x *expansion) forecast(part uint64, candidate int, leaders []int, limit float64) (seconds, terms float64, err error) {
 	before := x.seconds
 	left, err := x.expand(context.Background(), part, candidate, leaders, limit)
@@ -114,12 +122,17 @@ func (x *expansion) forecast(part uint64, candidate int, leaders []int, limit fl
 	if x.pruning.sign != 0 {
 		most = min(most, float64(x.pruning.budget))
 	}
+	const recent = 8
+	growth := 2.0
+	if n := len(x.history); n > recent {
+		growth = min(2, 1.02*math.Pow(max(1, terms/float64(x.history[n-1-recent])), 1.0/recent))
+	}
 	for range left {
-		terms = max(terms, min(2*terms, most))
+		terms = max(terms, min(growth*terms, most))
 		seconds += terms * x.termSeconds()
 	}
 	if terms*x.termBytes() > maxBytes/2 {
-		return 0, 0, tooLarge("recurrent", fmt.Sprintf("one candidate has %s with %s to come, each of which can double them",
+		return 0, 0, tooLarge("recurrent", fmt.Sprintf("one candidate has %s with %s to come, each of which can double them (overfit terms bracket needs fewer)",
 			text.Count(len(x.terms), "term"), text.Count(left, "rival")))
 	}
 	return seconds, terms, nil
@@ -132,13 +145,14 @@ const lanes = 256
 func (x *expansion) visit(ctx context.Context, lane, lanes int, found func(part uint64, candidate int) error) error {
 	parts := uint64(1) << len(x.core)
 	stride := max(1, lanes>>len(x.core))
+	x.seconds = 0
 	var leaders []int
 	for part := uint64(lane) % parts; part < parts; part += uint64(lanes) {
 		leaders = x.leaders(part, leaders)
 		for j := lane >> len(x.core); j < len(leaders); j += stride {
-			_, err := x.expand(ctx, part, leaders[j], leaders, math.Inf(1))
+			_, err := x.expand(ctx, part, leaders[j], leaders, x.laneSeconds)
 			if errors.Is(err, errUnfinished) {
-				return tooLarge("recurrent", fmt.Sprintf("one candidate has %d terms, which fill the memory", len(x.terms)))
+				return tooLarge("recurrent", "it outgrew its estimate, with "+text.Count(len(x.terms), "term")+" for one candidate")
 			}
 			if err == nil {
 				err = found(part, leaders[j])
