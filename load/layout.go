@@ -22,6 +22,7 @@ type layout struct {
 	values         []*field
 	label          *field // if set, the values are predictions
 	group, stratum *field
+	steady         []*field // they have no job, and one value in the sample
 	transposed     bool
 	lone           bool // the one column of values is named as a score, not as a candidate
 	loss           bool
@@ -61,7 +62,13 @@ func (s *survey) lay() (*layout, error) {
 	if y.lone {
 		s.findVariants(y)
 	}
-	return y, s.checkLayout(y)
+	if err := s.checkLayout(y); err != nil {
+		return nil, err
+	}
+	if !y.lone && s.options.Score == nil {
+		s.ignoreRest()
+	}
+	return y, nil
 }
 
 func (s *survey) followFlags() (*layout, error) {
@@ -165,6 +172,9 @@ func (s *survey) layTransposed(y *layout) error {
 		}
 	}
 	if y.values == nil {
+		for _, f := range s.free((*field).binary) {
+			f.roles = 0 // an item may be called anything
+		}
 		for _, f := range s.usual(roleScore, func(f *field) bool { return !f.binary() }) {
 			s.ignore(f)
 		}
@@ -240,29 +250,36 @@ func (s *survey) findVariants(y *layout) {
 
 // checkLayout refuses a layout that would average or join the wrong cells.
 func (s *survey) checkLayout(y *layout) error {
+	words := s.free(func(f *field) bool {
+		return f.text > 0 && f.roles&(roleScore|roleLoss|roleLabel|roleRepeat|roleOther) == 0 &&
+			!isMeasure(f.name) && !namesPrediction(f.name) && 2*s.distinct(f) <= len(s.rows)
+	})
 	switch {
 	case y.item == nil && y.long():
 		return fmt.Errorf("it names candidates in %s, but has no item ids: give a score per item, "+
 			"and name the column of ids with --item", quote(s.title(slices.Concat(y.candidate, y.variant)[0])))
 	case y.item == nil && s.several:
 		return errNoIDs
-	case y.item == nil || !y.lone:
+	case y.item == nil && len(y.values) == 1 && len(words) > 1 && s.distinct(words...) == len(s.rows):
+		return fmt.Errorf("it looks like a long table, with items and candidates in %s: name them with --item and --candidate", list(s.titles(words)))
+	case y.item == nil || s.options.Candidate != nil && s.options.Item != nil:
 		return nil
 	}
-	cell := slices.Concat(y.item, y.scope, y.candidate, y.variant)
-	cells := s.distinct(cell...)
-	if cells == len(s.rows) || len(s.free(func(f *field) bool { return f.roles&roleRepeat != 0 })) > 0 {
-		return nil
-	}
-	telling := s.free(func(f *field) bool {
-		return f.roles&(roleScore|roleLoss|rolePrediction|roleOther) == 0 && !isMeasure(f.name) && !f.scoring() &&
-			2*s.distinct(f) <= len(s.rows) && s.distinct(append(cell[:len(cell):len(cell)], f)...) > cells
-	})
-	if len(telling) > 0 && (s.options.Candidate == nil || s.options.Item == nil) {
-		return fmt.Errorf("rows of one item and candidate differ in %s: add that column to --candidate or --item, "+
-			"or pass --ignore %[1]s to average them as repeats", quote(s.title(telling[0])))
+	cell := slices.Concat(y.item, y.scope, y.candidate, y.variant, s.usual(roleRepeat, nil))
+	repeats := s.distinct(cell...) < len(s.rows)
+	for _, f := range words {
+		if s.distinct(f) == 1 {
+			y.steady = append(y.steady, f)
+		} else if repeats && s.distinct(append(cell, f)...) == len(s.rows) {
+			return s.errToldApart(f)
+		}
 	}
 	return nil
+}
+
+func (s *survey) errToldApart(f *field) error {
+	return fmt.Errorf("rows with the same ids differ in %s: add that column to --candidate or --item, "+
+		"or pass --ignore %[1]s to average them as repeats", quote(s.title(f)))
 }
 
 var errNoIDs = errors.New("it has no item ids, and files are never joined by the order of their rows: " +

@@ -25,6 +25,7 @@ type rowReader struct {
 	ordered bool     // those are the first items, in order
 	binary  bool     // so far every score is 0 or 1
 	rows    int
+	moved   *field // a steady column that changed after the sample
 
 	scores []float64 // of the row in hand, unless it is packed
 	ones   []uint64
@@ -49,10 +50,13 @@ func (l *loader) readTable(content *grid.File) error {
 	if err := r.prepare(); err != nil {
 		return err
 	}
+	repeats := l.repeats
 	if err := r.readRows(); err != nil {
 		return err
 	}
-	r.conclude()
+	if r.conclude(); r.moved != nil && l.repeats > repeats && len(r.usual(roleRepeat, nil)) == 0 {
+		return r.errToldApart(r.moved)
+	}
 	return nil
 }
 
@@ -60,7 +64,7 @@ func (r *rowReader) prepare() error {
 	r.scores, r.ones = make([]float64, len(r.values)), make([]uint64, (len(r.values)+63)/64)
 	r.keys = slices.Concat(r.item, r.candidate, r.variant)
 	r.focus.Used = make([]bool, len(r.fields))
-	for _, f := range slices.Concat(r.keys, r.scope, r.values, []*field{r.label, r.group, r.stratum}) {
+	for _, f := range slices.Concat(r.keys, r.scope, r.steady, r.values, []*field{r.label, r.group, r.stratum}) {
 		if f != nil {
 			r.focus.Used[f.at] = true
 		}
@@ -191,7 +195,7 @@ func (r *rowReader) parse(row *grid.Row) error {
 	}
 	for _, f := range r.keys[:len(r.keys)-len(r.variant)] {
 		if row.Cells[f.at] == "" {
-			return grid.InColumn(quote(r.title(f)), errors.New("the id or name is empty: fill it in, or delete the row"))
+			return grid.InColumn(quote(r.title(f)), r.explain(row, errors.New("the id or name is empty: fill it in, or delete the row")))
 		}
 	}
 	if r.packed, r.flip = row.Ones, r.mapping.errors; r.packed != nil {
@@ -276,6 +280,11 @@ func (r *rowReader) commit(row *grid.Row) error {
 	if r.group != nil || r.stratum != nil {
 		if err := r.items.label(item, cellOf(row, r.group), cellOf(row, r.stratum)); err != nil {
 			return err
+		}
+	}
+	for _, f := range r.steady {
+		if row.Cells[f.at] != r.survey.rows[0].Cells[f.at] {
+			r.moved = f
 		}
 	}
 	switch {

@@ -168,6 +168,11 @@ func (s *survey) named(flag string, patterns ...string) (fields []*field, err er
 			continue
 		}
 		found := s.matching(pattern)
+		if strings.Contains(pattern, "*") { // it stands for scores, and leaves the ids and what has a job
+			found = slices.DeleteFunc(found, func(f *field) bool {
+				return flag == "--score" && (f.taken || f.roles&roleID != 0 || s.counts(f) || f.text == f.filled && s.options.Label == "")
+			})
+		}
 		if len(found) == 0 {
 			return nil, fmt.Errorf("%s %s matches no column: choose from %s", flag, quote(pattern), list(s.titles(s.fields)))
 		}
@@ -185,7 +190,7 @@ func (s *survey) matching(pattern string) (found []*field) {
 	for _, test := range []func(*field) bool{
 		func(f *field) bool { return f.name == pattern },
 		func(f *field) bool {
-			return matches(pattern, s.title(f)) && !(f.taken && strings.Contains(pattern, "*"))
+			return matches(pattern, s.title(f))
 		},
 		func(f *field) bool { return f.at+1 == number },
 	} {
@@ -224,7 +229,7 @@ func (s *survey) counts(f *field) bool {
 			return false
 		}
 	}
-	return len(s.rows) >= 3 && (start <= 1 || f.outside > 0) || f.at == 0 && f.name == "" && s.table.Headed
+	return len(s.rows) >= 3 && (f.outside > 0 || f.at == 0 && start <= 1 || len(s.rows) >= 8) || f.at == 0 && f.name == "" && s.table.Headed
 }
 
 func joinCells(row *grid.Row, fields []*field, separator string) string {

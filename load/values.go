@@ -31,6 +31,8 @@ func (s *survey) findValues(y *layout) error {
 	switch {
 	case values == nil:
 		return s.noScoreColumn()
+	case len(values) == 1 && values[0].key == "error" && values[0].words > 0 && s.options.Cells == "":
+		return fmt.Errorf("true in %s may mark a wrong answer or a failed call: pass --cells error if it is the former, or --score COLUMN", quote(values[0].name))
 	case y.candidate != nil && len(values) > 1:
 		return fmt.Errorf("any of %s could hold the scores of the candidates in %s: pick one with --score, "+
 			"or pass --ignore %[2]s if they are the candidates", list(s.titles(values)), quote(s.title(y.candidate[0])))
@@ -76,14 +78,12 @@ func (s *survey) useScores(y *layout, values, alternatives []*field) {
 	}
 	f := values[0]
 	y.values = values
-	y.lone = len(values) == 1 && (y.candidate != nil || f.roles&(roleScore|roleLoss) != 0 || s.options.Score != nil || s.repeatsItems())
+	y.lone = len(values) == 1 && (y.candidate != nil || f.roles&(roleScore|roleLoss) != 0 || s.options.Score != nil ||
+		y.item != nil && s.distinct(y.item...) < len(s.rows))
 	if y.lone {
 		y.loss = f.roles&roleLoss != 0
 		s.choice = fmt.Sprintf("scores in %s%s", quote(s.title(f)), otherwise("--score", s.titles(alternatives), s.title(f)))
 		return
-	}
-	if s.options.Score == nil {
-		s.ignoreRest()
 	}
 	if s.options.Cells == "" && !slices.ContainsFunc(values, func(f *field) bool {
 		first, last := ends(f.name)
@@ -100,7 +100,7 @@ func (s *survey) scoreColumns() []*field {
 		switch {
 		case f.filled == 0: // its scores may come later
 			return f.name != "" && f.roles == 0 && !isMeasure(f.name)
-		case f.roles&(roleOther|roleRepeat|roleLabel|roleID|roleGroup|roleStratum) != 0:
+		case f.roles&(roleOther|roleRepeat|roleLabel|roleID|roleScope|roleGroup|roleStratum) != 0 || namesProperty(f.name):
 			return false
 		case f.binary():
 			return !s.counts(f)
@@ -246,6 +246,12 @@ func (s *survey) usePredictions(y *layout, values []*field) error {
 				quote(s.title(values[k])), quote(s.title(y.label)))
 		}
 	}
+	if k := slices.IndexFunc(values, func(f *field) bool {
+		return !y.probabilities && f.filled > 0 && (f.text == 0) != (y.label.text == 0) && !s.predicts(f, y)
+	}); k >= 0 {
+		return fmt.Errorf("the predictions in %s never equal the labels in %s: write both as names or both as numbers",
+			quote(s.title(values[k])), quote(s.title(y.label)))
+	}
 	if s.options.Cells == CellsError {
 		return fmt.Errorf("--cells error is for scores, and these are predictions of %s: drop the flag, or pass --ignore %[1]s", quote(s.title(y.label)))
 	}
@@ -259,8 +265,6 @@ func (s *survey) usePredictions(y *layout, values []*field) error {
 	}
 	if y.lone {
 		s.choice = fmt.Sprintf("predictions in %s%s", quote(s.title(values[0])), otherwise("--score", s.titles(alternatives), s.title(values[0])))
-	} else {
-		s.ignoreRest()
 	}
 	return nil
 }

@@ -156,6 +156,12 @@ func namesScore(name string) bool {
 	})
 }
 
+// namesProperty finds names such as is_hard and has_image, which describe the item.
+func namesProperty(name string) bool {
+	first, last := ends(name)
+	return (first == "is" || first == "has") && first != last && !namesScore(name) && rolesByKey()[last]&(roleScore|roleLoss) == 0 && last != "right"
+}
+
 // A summary says how surely a name is that of a closing row.
 type summary int
 

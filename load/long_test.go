@@ -1,0 +1,143 @@
+package load_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/overfit/overfit/load"
+)
+
+// long writes the usual table a cell at a time, by a format for item, candidate,
+// score, error and row number.
+func long(header, format string) string {
+	for k, cell := range []struct {
+		item, candidate string
+		score           int
+	}{{"q1", "a", 1}, {"q2", "b", 1}, {"q1", "b", 0}, {"q3", "a", 1}, {"q3", "b", 1}, {"q2", "a", 0}} {
+		header += fmt.Sprintf(format+"%.0[1]s\n", cell.item, cell.candidate, cell.score, 1-cell.score, k)
+	}
+	return header
+}
+
+// count repeats a format for the numbers from 0.
+func count(n int, format string) string {
+	var all strings.Builder
+	for i := range n {
+		fmt.Fprintf(&all, format, i)
+	}
+	return all.String()
+}
+
+func TestLongTables(t *testing.T) {
+	check(t, []reading{
+		{name: "usual", in: long("item,candidate,score\n", "%s,%s,%d"), want: usual, says: `Items in "item", candidates in "candidate", scores in "score"$`},
+		{name: "other names", in: long("Model Name;Is Correct;Question ID\n", "%[2]s;%[3]d;%[1]s"), want: usual},
+		{name: "unknown score", in: long("model,id,hit\n", "%[2]s,%[1]s,%[3]d"), want: usual},
+		{name: "unknown item", in: long("model,puzzle,score\n", "%[2]s,%[1]s,%[3]d"), want: usual},
+		{name: "unknown candidate", in: long("who,item,score\n", "%[2]s,%[1]s,%[3]d"), fails: `differ in "who".*--candidate`},
+		{name: "unknown candidate and score", in: long("who,item,hit\n", "%[2]s,%[1]s,%[3]d"), fails: `differ in "who".*--candidate`},
+		{name: "late candidate", in: "who,item,hit\n" + count(3000, "a,q%d,1\n") + "b,q1,0\n", fails: `differ in "who"`},
+		{name: "nothing known", in: long("x1,x2,x3\n", "%s,%s,%d"), fails: "--candidate"},
+		{name: "no header", in: long("", "%s,%s,%d"), fails: "--candidate"},
+		{name: "by numbers", in: long("", "%s,%s,%d"), options: load.Options{Item: names("1"), Candidate: names("2")}, want: usual},
+		{name: "by flags", in: long("u,v,w,score\n", "%s,%s,%d,1"), options: load.Options{Item: names("u"), Candidate: names("v"), Score: names("w")}, want: usual},
+		{name: "row ids", in: long("id,question,model,score\n", "%[5]d,%[1]s,%[2]s,%[3]d"), want: usual},
+		{name: "error", in: long("item,model,error\n", "%s,%s,%[4]d"), want: usual, says: `^1 = error.*"error"`},
+		{name: "error, said twice", in: long("item,model,loss\n", "%s,%s,%[4]d"), options: load.Options{Cells: load.CellsError}, want: usual},
+		{name: "score before error", in: long("item,model,error,correct\n", "%s,%s,0,%d"), want: usual, says: "^1 = correct"},
+		{name: "error messages", in: long("item,model,error,hit\n", "%s,%s,timeout,%d"), want: usual},
+		{name: "error flags", in: long("item,model,error\n", "%s,%s,false"), fails: `"error".*--cells`},
+		{name: "logits beside verdicts", in: long("item,model,score,passed\n", "%s,%s,-3.5,%d"), want: usual},
+		{name: "two metrics", in: long("item,model,acc_norm,acc\n", "%s,%s,1,%d"), want: usual, says: `--score for "acc_norm"`},
+		{name: "two unknown metrics", in: long("item,model,u,v\n", "%s,%s,1,%d"), fails: `any of "u", "v".*--score`},
+		{name: "predictions", in: long("item,model,label,prediction\n", "%s,%s,1,%d"), want: usual},
+		{name: "verdict before predictions", in: long("item,model,label,prediction,correct\n", "%s,%s,x,x,%d"), want: usual},
+		{name: "prompts", in: long("item,prompt,score\n", "%s,%s,%d"), want: usual},
+		{name: "prompts and questions", in: long("prompt,question,score\n", "%[2]s,%[1]s,%[3]d"), want: usual},
+		{name: "prompt text", in: long("item,model,prompt,score\n", "%s,%s,Answer %[1]s,%[3]d"), want: usual},
+		{name: "runs", in: long("item,run,score\n", "%s,%s,%d"), want: usual},
+		{name: "total", in: long("item,model,score\n", "%s,%s,%d") + "Total,,4\n", want: usual},
+		{name: "model and prompt", in: long("item,model,prompt,temperature,score\n", "%s,m,%s,0,%d"), want: strings.Replace(usual, "a,b", "m (a),m (b)", 1)},
+		{name: "two columns by flag", in: long("item,u,v,score\n", "%s,m,%s,%d"), options: load.Options{Candidate: names("u", "v")}, want: strings.Replace(usual, "a,b", "m/a,m/b", 1)},
+		{name: "numbers as names", in: "item,model,score\n0,0,1\n0,1,0\n1,0,1\n1,1,1\n", want: "item,0,1 / 0,1,0 / 1,1,1"},
+		{name: "repeats", in: "item,model,seed,score\nq1,a,1,1\nq1,a,2,0\nq1,a,3,0.5\nq1,b,1,1\n", want: "item,a,b / q1,0.5,1", says: "2 repeats averaged"},
+		{name: "ids restart", in: "benchmark,id,model,score\nx,0,a,1\ny,0,a,0\ny,0,b,1\nx,0,b,1\n", want: "item,a,b / x/0,1,1 / y/0,0,1", says: "within"},
+		{name: "metric per row", in: "item,model,metric,value\nq1,a,acc,1\nq1,a,f1,0.5\nq2,a,acc,0\nq2,a,f1,0.1\n", fails: `differ in "metric"`},
+		{name: "group", in: "item,model,group,score\nq1,a,g,1\nq1,b,g,0\n", want: "item,group,a,b / q1,g,1,0"},
+		{name: "ignore a candidate", in: long("item,model,score\n", "%s,%s,%d") + "q1,c,1\n", options: load.Options{Ignore: names("c")}, want: usual},
+		{name: "ratings", in: "item,model,rating\nq1,a,4\nq2,a,5\n", fails: `line 2, column "rating".*--scale`},
+	})
+}
+
+func TestJSON(t *testing.T) {
+	const line = `{"item":"%s","model":"%s","score":%d}`
+	cases := []reading{
+		{name: "dotted paths", in: long("", `{"d":{"k":"%s"},"m":["%s"],"r":[{"v":%d}]}`), want: usual,
+			options: load.Options{Item: names("d.k"), Candidate: names("m.0"), Score: names("r.0.v")}},
+		{name: "escapes", in: `{"id":"a\/b","\u00e9\"":1}` + "\n" + `{"id":"\\","é\"":0}`, want: `item,é" / a/b,1 / \,0`},
+		{name: "one record", in: `{"item":"q1","a":1,"b":0}`, want: "item,a,b / q1,1,0"},
+		{name: "one candidate", in: `{"q1":true,"q2":false}`, want: "item,score / q1,1 / q2,0"},
+		{name: "one list", in: `[1,0]`, want: "item,column 1 / 1,1 / 2,0"},
+		{name: "lists", in: `{"a":[1,0,1],"b":[0,1,1]}`, want: numbered},
+		{name: "bare rows", in: `[[1,0],[0,1],[1,1]]`, want: headless},
+		{name: "NaN", in: long("", line) + `{"item":"q4","model":"a","score":NaN}`, fails: `2 cells are missing.*\(line 7\)`},
+		{name: "absent key", in: "{\"item\":\"q1\",\"a\":1}\n{\"item\":\"q2\",\"a\":1,\"b\":0}", fails: `item "q1" of candidate "b"`},
+		{name: "late key", in: strings.Repeat("{\"a\":1}\n", 3000) + `{"a":1,"b":0}`, fails: `line 3001, column "b": this is its first score`},
+		{name: "cut off", in: long("", line) + `{"item":"q4","model":"a","score":0.`, fails: "line 7: the JSON is cut off"},
+		{name: "cut off inside", in: "{\"item\":\"q1\",\"a\":1}\n{\"item\":\"q\n{\"item\":\"q3\",\"a\":1}\n", fails: "line 2: the JSON has"},
+		{name: "open array", in: "[" + long("", line+","), fails: "cut off"},
+		{name: "Python", in: `{'item': 'q1'}`, fails: "double quotes"},
+		{name: "uneven lists", in: `{"a":[1,0],"b":[1]}`, fails: `"b" has 1 values`},
+		{name: "too deep", in: strings.Repeat(`{"a":`, 2000), fails: "limit of 1000 levels"},
+		{name: "empty", in: "[]", fails: "empty"},
+		{name: "a title in brackets", in: "[draft] results\n" + clean, want: usual},
+	}
+	for name, in := range map[string]string{
+		"lines":           long("", line),
+		"array":           "[\n" + strings.TrimSuffix(long("", line+","), ",\n") + "]",
+		"trailing comma":  "// results\n[" + long("", line+",") + "]",
+		"fence":           "```json\n" + long("", line) + "```\n",
+		"spaced":          long("\ufeff", `{ "score" : "%[3]d" , "item" : "%[1]s", "x": [NaN, {"y": "}"}], "model": "%[2]s" }`+"\r\n"),
+		"nested":          long("", `{"doc":{"id":"%s"},"model":{"name":"%s"},"metrics":{"correct":%d,"latency":0.5}}`),
+		"wrapped":         `{"version":"1","config":{"k":1},"results":[` + long("", line+",") + `]}`,
+		"wide":            `{"id":"q1","a":1,"b":0} {"b":1,"a":0,"id":"q2"} {"id":"q3","a":true,"b":true}`,
+		"wide, nested":    `[{"id":"q1","scores":{"a":1,"b":0}},{"id":"q2","scores":{"a":0,"b":1}},{"id":"q3","scores":{"a":1,"b":1}}]`,
+		"a line a model":  `{"model":"a","responses":{"q1":1,"q2":0,"q3":1}}` + "\n" + `{"model":"b","responses":{"q3":1,"q1":0,"q2":1}}`,
+		"rows":            `[["item","a","b"],["q1",1,0],["q2",0,1],["q3",1,1]]`,
+		"a row a line":    "[\"item\",\"a\",\"b\"]\n[\"q1\",1,0]\n[\"q2\",0,1]\n[\"q3\",1,1]\n",
+		"by candidate":    `{"a":{"q1":1,"q2":0,"q3":1},"b":{"q3":1,"q2":1,"q1":0}}`,
+		"by item":         `{"q1":{"a":1,"b":0},"q2":{"a":0,"b":1},"q3":{"a":1,"b":1}}`,
+		"pandas columns":  `{"item":{"0":"q1","1":"q2","2":"q3"},"a":{"0":1,"1":0,"2":1},"b":{"0":0,"1":1,"2":1}}`,
+		"pandas split":    `{"columns":["a","b"],"index":["q1","q2","q3"],"data":[[1,0],[0,1],[1,1]]}`,
+		"named lists":     `{"item":["q1","q2","q3"],"a":[1,0,1],"b":[0,1,1]}`,
+		"lists by model":  `{"a":[{"id":"q1","pass":1},{"id":"q2","pass":0},{"id":"q3","pass":1}],"b":[{"id":"q3","pass":1},{"id":"q2","pass":1},{"id":"q1","pass":0}]}`,
+		"details by both": `{"a":{"q1":{"resolved":true,"cost":0.5},"q2":{"resolved":false},"q3":{"resolved":true}},"b":{"q1":{"resolved":false},"q2":{"resolved":true},"q3":{"resolved":true}}}`,
+	} {
+		cases = append(cases, reading{name: name, in: in, want: usual})
+	}
+	check(t, cases)
+}
+
+func TestSeveralFiles(t *testing.T) {
+	const a, b = "q1,1\nq2,0\nq3,1\n", "q3,1\nq1,0\nq2,1\n"
+	type files = map[string]string
+	check(t, []reading{
+		{name: "a file each", files: files{"a.csv": "id,correct\n" + a, "b.tsv": "item,score\n" + b, "README.md": "x", ".hidden.csv": "x"}, want: usual},
+		{name: "unknown score name", files: files{"a.csv": "id,hit\n" + a, "b.csv": "id,hit\n" + b}, want: usual},
+		{name: "named columns", files: files{"1.csv": "id,a\n" + a, "2.csv": "id,b\n" + b}, want: usual},
+		{name: "no headers", files: files{"a.txt": a, "b.txt": b}, want: usual},
+		{name: "a folder each", files: files{"a/out/results.csv": "id,correct\n" + a, "b/out/results.csv": "id,correct\n" + b}, want: usual},
+		{name: "mixed formats", files: files{"a.csv": "id,correct,confidence,flag\nq1,1,0.5,0\nq2,0,0.5,0\nq3,1,0.1,1\n", "b.json": `{"q3":1,"q1":0,"q2":1}`}, want: usual},
+		{name: "predictions", files: files{"a.csv": "id,label,pred\nq1,1,1\nq2,0,1\nq3,0,0\n", "b.csv": "id,y_pred,y_true\nq3,x,x\nq2,x,x\nq1,x,z\n"}, want: usual},
+		{name: "one setting each", files: files{"a.csv": "id,temperature,score\nq1,0,1\nq2,0,0\nq3,0,1\n", "b.csv": "id,temperature,score\nq1,0,0\nq2,0,1\nq3,0,1\n"}, want: usual},
+		{name: "shards", files: files{"1.csv": "item,a,b\nq1,1,0\n", "2.csv": "item,b,a\nq2,1,0\nq3,1,1\n"}, want: usual},
+		{name: "long shards", files: files{"1.csv": "item,model,score\nq1,a,1\nq1,b,0\n", "2.csv": "item,model,score\nq2,b,1\nq2,a,0.5\n"}, want: "item,a,b / q1,1,0 / q2,0.5,1"},
+		{name: "two runs", files: files{"1.csv": "item,model,score\nq1,m,1\n", "2.csv": "item,model,score\nq1,m,0\n"}, want: "item,m (1),m (2) / q1,1,0"},
+		{name: "other items", files: files{"a.csv": "id,correct\n" + a, "b.csv": "id,correct\nq1,0\nq2,\n"}, fails: `2 cells are missing.*\(runs/b.csv, line 3\)`},
+		{name: "no ids", files: files{"a.csv": "correct\n1\n0\n", "b.csv": "correct\n1\n1\n"}, fails: "runs/a.csv: it has no item ids"},
+		{name: "a stray file", files: files{"a.csv": clean, "config.json": `{"seed":7,"path":"x"}`}, fails: "runs/config.json"},
+		{name: "ignore a file", files: files{"a.csv": clean, "config.json": `{"seed":7}`}, options: load.Options{Ignore: names("*.json")}, want: usual},
+		{name: "empty folder", files: files{"README.md": ""}, fails: "holds no CSV"},
+	})
+}
