@@ -44,7 +44,7 @@ func (r *rowReader) sumsUp(row grid.Row, atEnd bool) bool {
 	case named != noSummary && odd, named == sureSummary && !r.long():
 		return true
 	}
-	return r.block != nil && r.label == nil && (named != noSummary || r.rows >= 3 && len(r.values) >= 2) && r.addsUp(cells)
+	return r.block != nil && r.label == nil && (named != noSummary || odd && r.rows >= 3 && len(r.values) >= 2) && r.addsUp(cells)
 }
 
 // addsUp reports whether a row holds the sums of the columns so far, or their

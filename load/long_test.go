@@ -121,7 +121,6 @@ func TestJSON(t *testing.T) {
 
 func TestSeveralFiles(t *testing.T) {
 	const a, b = "q1,1\nq2,0\nq3,1\n", "q3,1\nq1,0\nq2,1\n"
-	type files = map[string]string
 	check(t, []reading{
 		{name: "a file each", files: files{"a.csv": "id,correct\n" + a, "b.tsv": "item,score\n" + b, "README.md": "x", ".hidden.csv": "x"}, want: usual},
 		{name: "unknown score name", files: files{"a.csv": "id,hit\n" + a, "b.csv": "id,hit\n" + b}, want: usual},

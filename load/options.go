@@ -119,6 +119,8 @@ func (o Options) namedColumns() []string {
 
 func (o Options) namesColumns() bool { return len(o.namedColumns()) > 0 }
 
+func (o Options) listsSolved() bool { return o.AllItems != "" || o.ItemCount > 0 }
+
 func (o Options) gridOptions() grid.Options {
 	return grid.Options{Header: o.Header, Sheet: o.Sheet, Paths: o.namedColumns(), IsName: isUsualName}
 }

@@ -35,6 +35,10 @@ type rowReader struct {
 
 func (l *loader) readTable(content *grid.File) error {
 	table, err := content.Table(l.options.gridOptions())
+	if err == grid.ErrEmpty && l.options.listsSolved() {
+		l.newListColumn()
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func (l *loader) readInstanceReport(top map[string]gjson.Result) error {
 	}
 	model, run := l.file.folder(2), l.file.folder(3)
 	c := l.newColumn(identity{name: model, traits: []string{run}, family: run + "/" + model, label: l.file.label})
-	if c.closed = l.listed > 0 || l.options.ItemCount > 0; !c.closed {
+	if c.closed = l.options.listsSolved(); !c.closed {
 		l.warn("items_unknown", "SWE-bench writes no report for an empty patch or a crash, so such instances may be absent. Pass --all-items to count them.")
 	}
 	l.add(c, l.find("", id), resolved.Float())
@@ -119,7 +119,7 @@ func (s *survey) isList() bool {
 	if len(s.fields) != 1 || s.fields[0].scoring() || s.fields[0].roles&(roleScore|roleLoss) != 0 {
 		return false
 	}
-	return s.options.AllItems != "" || s.options.ItemCount > 0 || s.unique(s.fields[0]) && s.fields[0].text == len(s.rows) &&
+	return s.options.listsSolved() || s.unique(s.fields[0]) && s.fields[0].text == len(s.rows) &&
 		!slices.ContainsFunc(s.rows, func(row grid.Row) bool { return strings.ContainsAny(row.Cells[0], " ,;\t") })
 }
 
@@ -134,10 +134,14 @@ func (s *survey) eachID(f *field, visit func(id string)) error {
 	})
 }
 
+func (l *loader) newListColumn() *column {
+	l.meaning = "Correct = listed"
+	return l.newColumn(identity{name: l.file.label, label: l.file.label, closed: true})
+}
+
 // readList reads the ids that one candidate solved.
 func (s *survey) readList() error {
-	c := s.newColumn(identity{name: s.file.label, label: s.file.label, closed: true})
-	s.meaning = "Correct = listed"
+	c := s.newListColumn()
 	return s.eachID(s.fields[0], func(id string) {
 		if item := s.find("", id); c.score(item) == 0 {
 			s.add(c, item, 1)

@@ -184,7 +184,7 @@ func isHeader(cells []string, below []Row, options Options) bool {
 	case unlike+alike > 0:
 		return unlike >= alike || unlike > 0 && alike <= 2 && len(cells) > 3
 	}
-	return words > 0 && !recurs
+	return words > 0 && !recurs && len(cells)+len(below) > 1
 }
 
 // countsUp finds the header that pandas writes for unnamed columns: 0, 1, 2 and

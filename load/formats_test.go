@@ -1,0 +1,120 @@
+package load_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/overfit/overfit/load"
+	_ "github.com/overfit/overfit/load/parquet"
+	_ "github.com/overfit/overfit/load/xlsx"
+)
+
+func fixture(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func gzipped(content string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(content)) // a buffer cannot fail
+	_ = w.Close()
+	return packed.String()
+}
+
+// npy writes an array as numpy.save does.
+func npy(descr string, byColumn bool, shape string, elements any) string {
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", descr, map[bool]string{true: "True", false: "False"}[byColumn], shape)
+	var order binary.ByteOrder = binary.LittleEndian
+	if descr[0] == '>' {
+		order = binary.BigEndian
+	}
+	body, _ := binary.Append(nil, order, elements)
+	return "\x93NUMPY\x01\x00" + string([]byte{byte(len(header)), 0}) + header + string(body)
+}
+
+func TestBinaryFormats(t *testing.T) {
+	const named, bare = "item,a,b / q1,1,0 / q2,0,0.7 / q3,1,1", "item,0,1 / 1,1,0 / 2,0,0.7 / 3,1,1"
+	var cases []reading
+	for name, want := range map[string]string{
+		"wide.csv.gz": named, "wide.csv.zst": named, "wide.parquet": named, "index.parquet": named, "long.parquet": named,
+		"wide.xlsx": named, "rows.npy": bare, "columns.npy": bare,
+	} {
+		content := fixture(t, "formats/"+name)
+		cases = append(cases,
+			reading{name: name, files: map[string]string{name: content}, want: want},
+			reading{name: name + " piped and compressed", in: gzipped(content), want: want},
+			reading{name: name + " cut off", in: content[:len(content)-9], fails: "cut off"})
+	}
+	book := fixture(t, "formats/wide.xlsx")
+	check(t, append(cases,
+		reading{name: "first sheet", in: book, want: named, says: `Sheet "Scores" \(--sheet for "Other"\)`},
+		reading{name: "other sheet", in: book, options: load.Options{Sheet: "other"}, want: "item,c / q1,1 / q2,0"},
+		reading{name: "no such sheet", in: book, options: load.Options{Sheet: "x"}, fails: `choose from "Notes", "Scores", "Other"`},
+		reading{name: "xls", in: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", fails: "old .xls"},
+		reading{name: "other zip", in: zipped(t, 8, "a.csv", clean), fails: "unpack it"},
+		reading{name: "array of text", in: fixture(t, "formats/objects.npy"), fails: "plain numbers"},
+	))
+}
+
+func TestArrays(t *testing.T) {
+	const want = "item,0,1 / 1,1,0 / 2,0,1 / 3,1,1"
+	rows := npy("|b1", false, "3, 2", []byte{1, 0, 0, 1, 1, 1})
+	classes := []int16{7, 1, 2, 7, 0, 2, 0, 1, 2}
+	check(t, []reading{
+		{name: "bool", in: rows, want: want, says: "numbered from 0"},
+		{name: "half", in: npy("<f2", false, "3,", []uint16{0x3c00, 0x3400, 0}), want: "item,0 / 1,1 / 2,0.25 / 3,0"},
+		{name: "transposed", in: npy("<i8", false, "2, 3", []int64{1, 0, 1, 0, 1, 1}), options: load.Options{Transpose: true}, want: want},
+		{name: "errors", in: npy(">u4", true, "3, 2", []uint32{0, 1, 0, 1, 0, 0}), options: load.Options{Cells: load.CellsError}, want: want},
+		{name: "ratings", in: npy("|i1", false, "1, 2", []int8{-1, 0}), options: load.Options{Scale: &load.Scale{Low: -1, High: 1}}, want: "item,0,1 / 1,0,0.5"},
+		{name: "predictions", in: npy("<i2", true, "3, 3", classes), options: load.Options{Label: "0"}, want: "item,1,2 / 1,1,0 / 2,0,1 / 3,1,1"},
+		{name: "names", in: rows + `{"candidates":["a","b"],"items":["q1","q2","q3"]}`, want: usual},
+		{name: "groups", in: rows + `{"groups":["g","g","h"],"strata":["s","s","s"]}`, want: "item,group,stratum,0,1 / 1,g,s,1,0 / 2,g,s,0,1 / 3,h,s,1,1"},
+		{name: "too few names", in: rows + `{"candidates":["a"]}`, fails: "2 candidates, and 1 are named"},
+		{name: "two arrays", in: rows + rows, fails: "one array per file"},
+		{name: "NaN", in: npy("<f8", false, "2, 1", []float64{1, math.NaN()}), fails: "1 cell is missing"},
+		{name: "no score", in: npy("<i2", true, "3, 3", classes), fails: "item 0, candidate 0 .*7 is no score"},
+		{name: "a cube", in: npy("|u1", false, "1, 1, 1", []byte{1}), fails: "one or two dimensions"},
+		{name: "a file each", files: map[string]string{"a.npy": rows, "b.npy": rows}, fails: "never joined by the order"},
+	})
+}
+
+func TestReadGrid(t *testing.T) {
+	for content, want := range map[string]string{
+		"Iris\n\nlength;kind;\n5,1;setosa;\n?;other;\n": "length|kind / 5,1|setosa / ?|other",
+		"2 38.5 ? x\n1 39 20 z\n":                       " / 2|38.5|?|x / 1|39|20|z",
+		"+,S1,\t\tacgt\n-,S2,\tttga\n+,S3,\tggca\n":     " / +|S1|acgt / -|S2|ttga / +|S3|ggca",
+		"colour,size\nred,big\nblue,big\n":              "colour|size / red|big / blue|big",
+		`{"x":1.5} {"x":2,"y":{"z":"a"}}`:               "x|y.z / 1.5| / 2|a",
+		fixture(t, "formats/columns.npy"):               "0|1 / 1|0 / 0|0.7 / 1|1",
+		fixture(t, "formats/wide.parquet"):              "item|a|b / q1|true|0 / q2|false|0.7 / q3|true|1",
+	} {
+		path := filepath.Join(t.TempDir(), "data")
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		grid, err := load.ReadGrid(t.Context(), path, load.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var rows []string
+		for _, row := range slices.Insert(grid.Rows, 0, grid.Header) {
+			rows = append(rows, strings.Join(row, "|"))
+		}
+		if got := strings.Join(rows, " / "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
