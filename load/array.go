@@ -44,28 +44,44 @@ func (l *loader) readRuns(array *grid.Array) error {
 	var values []float64
 	for run := 0; l.err == nil; run++ {
 		ones, numbers, err := array.NextValues(values[:0])
-		switch values = numbers; {
-		case err == io.EOF:
-			return nil
-		case err != nil:
-			return err
-		case ones == nil:
-			rows.flush()
-		case byCandidate:
-			l.addRun(l.fresh[run], l.unnamed, ones, m.errors)
-		default:
-			rows.add(run, ones, m.errors)
+		if err == io.EOF {
+			break
 		}
-		for k, value := range values {
-			item, candidate := run, k
+		if err != nil {
+			return err
+		}
+		place := func(k int) (item, candidate int) {
 			if byCandidate {
-				item, candidate = k, run
+				return k, run
 			}
-			score, err := m.number(value)
-			if err != nil {
+			return run, k
+		}
+		gaps := false
+		values = numbers
+		for k, value := range values {
+			if values[k], err = m.number(value); err != nil {
+				item, candidate := place(k)
 				return fmt.Errorf("item %d, candidate %d (both counted from 0): %w", item, candidate, err)
 			}
-			l.add(l.fresh[candidate], item, score)
+			gaps = gaps || value != value
+		}
+		switch {
+		case ones != nil && byCandidate:
+			l.addRun(l.fresh[run], l.unnamed, ones, m.errors)
+		case ones != nil:
+			rows.addBits(run, ones, m.errors)
+		case gaps:
+			rows.flush()
+			for k, score := range values {
+				item, candidate := place(k)
+				l.add(l.fresh[candidate], item, score)
+			}
+		case byCandidate:
+			for first := 0; first < len(values); first += 64 {
+				l.addScores(l.fresh[run], first, values[first:min(first+64, len(values))])
+			}
+		default:
+			rows.addScores(run, values)
 		}
 	}
 	return l.err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,7 @@ type rowReader struct {
 	scores []float64 // of the row in hand, unless it is packed
 	ones   []uint64
 	packed []uint64 // the row's values as bits, if they all are
+	gaps   bool     // a score is missing
 	flip   bool     // those bits mark errors
 }
 
@@ -205,23 +207,36 @@ func (r *rowReader) parse(row *grid.Row) error {
 	if r.packed, r.flip = row.Ones, r.mapping.errors; r.packed != nil {
 		return nil
 	}
-	clear(r.ones)
-	binary := true
+	r.gaps = false
+	plain := r.label == nil && r.mapping == mapping{Scale: unitScale}
 	for k, f := range r.values {
-		score, err := r.scoreOf(row, f)
-		if err != nil {
-			return grid.InColumn(quote(r.title(f)), r.explain(row, err))
+		score, kind := grid.Parse(row.Cells[f.at])
+		if !plain || kind < grid.Number || score > 1 || math.Signbit(score) {
+			var err error
+			if score, err = r.scoreOf(row, f); err != nil {
+				return grid.InColumn(quote(r.title(f)), r.explain(row, err))
+			}
+			r.gaps = r.gaps || score != score
 		}
-		if r.scores[k] = score; score == 1 {
-			r.ones[k>>6] |= 1 << (k & 63)
-		} else if score != 0 {
-			binary = false
-		}
+		r.scores[k] = score
 	}
-	if binary {
+	if !r.gaps && packScores(r.ones, r.scores) {
 		r.packed, r.flip = r.ones, false
 	}
 	return nil
+}
+
+// packScores sets bit k of ones to score k, and reports whether each is 0 or 1.
+func packScores(ones []uint64, scores []float64) bool {
+	clear(ones)
+	for k, score := range scores {
+		bit := int(score)
+		if float64(bit) != score {
+			return false
+		}
+		ones[k>>6] |= uint64(bit) << (k & 63)
+	}
+	return true
 }
 
 func (r *rowReader) scoreOf(row *grid.Row, f *field) (float64, error) {
@@ -258,8 +273,8 @@ func (r *rowReader) checkUnread(row *grid.Row) error {
 		return grid.InColumn(quote(name), errors.New("this is its first score: name the column in the first row, or pass --ignore"))
 	}
 	var err error
-	for _, f := range r.unread {
-		err = errors.Join(err, check(f.at))
+	for k := 0; k < len(r.unread) && err == nil; k++ {
+		err = check(r.unread[k].at)
 	}
 	for column := len(r.fields); column < len(row.Cells) && err == nil; column++ {
 		err = check(column)
@@ -295,7 +310,9 @@ func (r *rowReader) commit(row *grid.Row) error {
 	case r.block == nil:
 		r.put(r.candidateOf(row), item, r.scoreAt(0), r.table.Unit, row.Line)
 	case r.packed != nil:
-		r.block.add(item, r.packed, r.flip)
+		r.block.addBits(item, r.packed, r.flip)
+	case !r.gaps:
+		r.block.addScores(item, r.scores)
 	default:
 		r.block.flush()
 		for k, c := range r.fresh {

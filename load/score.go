@@ -45,6 +45,9 @@ func (m mapping) score(cell string) (float64, error) {
 }
 
 func (m mapping) number(value float64) (float64, error) {
+	if value > 0 && value <= 1 && m == (mapping{Scale: unitScale}) {
+		return value, nil
+	}
 	const rounding = 1e-9 // a sum of shares may pass 1 by a hair
 	score := (value - m.Low) / (m.High - m.Low)
 	if score < -rounding || score > 1+rounding {

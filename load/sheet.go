@@ -16,6 +16,7 @@ const (
 	MaxCandidates  = 1_000_000
 	MaxCells       = 10_000_000_000 // items times candidates, at a bit each
 	MaxGradedCells = 250_000_000    // in the columns that have fractions or repeats, at 8 bytes each
+	mostRoom       = 256 << 20      // bytes that may be set aside before their cells have come
 	maxNameBytes   = 512 << 20
 )
 
@@ -98,7 +99,7 @@ func (s *sheet) newColumn(who identity) *column {
 // reserve accounts for memory that is about to be taken. A few cells scattered
 // over many items and candidates would take far more than they are worth.
 func (s *sheet) reserve(bytes int) bool {
-	if s.held += int64(bytes); s.held > 256<<20 && s.held > 64*s.cells && s.err == nil {
+	if s.held += int64(bytes); s.held > mostRoom && s.held > 64*s.cells && s.err == nil {
 		s.err = errSparse
 	}
 	return s.err == nil
@@ -204,6 +205,9 @@ func (s *sheet) widen(c *column, length int) bool {
 	if !s.reserve(8 * more) {
 		return false
 	}
+	if room := 64 * cap(c.wrong); first && room > length && 8*int64(room)*int64(len(s.fresh)) <= 4*mostRoom {
+		c.sums = make([]float64, 0, room)
+	}
 	if c.sums = extend(c.sums, length); first {
 		for word, wrong := range c.wrong {
 			for right := c.covered(word) &^ wrong; right != 0; right &= right - 1 {
@@ -227,6 +231,24 @@ func (s *sheet) addBits(c *column, first, count int, right uint64) {
 	if s.cells += int64(count); s.span(c, first) {
 		c.wrong[first>>6] |= ^right << (first & 63) & mask
 		c.cover(first, count)
+	}
+}
+
+// addScores records the scores of the items from first, within one word.
+func (s *sheet) addScores(c *column, first int, scores []float64) {
+	var right [1]uint64
+	switch {
+	case c.sums == nil && packScores(right[:], scores):
+		s.addBits(c, first, len(scores), right[0])
+	case c.covered(first>>6)>>(first&63) != 0:
+		for k, score := range scores {
+			s.add(c, first+k, score)
+		}
+	default:
+		if s.cells += int64(len(scores)); s.span(c, first) && s.widen(c, first+len(scores)) {
+			copy(c.sums[first:], scores)
+			c.cover(first, len(scores))
+		}
 	}
 }
 

@@ -1,0 +1,45 @@
+"""The yardstick of the suite "read", and the writer of the formats that Python users save.
+
+    python read.py time FILE            the seconds that pandas takes to read it
+    python read.py write CSV OUTPUT     a wide table as .parquet, .xlsx, .npy or .json
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+
+def seconds(path: Path) -> float:
+    best = float("inf")
+    for _ in range(2):
+        start = time.perf_counter()
+        if path.suffix == ".jsonl":
+            pd.read_json(path, lines=True)
+        else:
+            pd.read_csv(path)
+        best = min(best, time.perf_counter() - start)
+    return best
+
+
+def write(source: Path, output: Path) -> None:
+    frame = pd.read_csv(source)
+    if output.suffix == ".parquet":
+        frame.to_parquet(output)
+    elif output.suffix == ".xlsx":
+        frame.to_excel(output, index=False)
+    elif output.suffix == ".json":
+        frame.to_json(output, orient="records")
+    else:
+        dtype = "float64" if "float" in output.name else "bool"
+        order = np.asfortranarray if "fortran" in output.name else np.ascontiguousarray
+        np.save(output, order(frame.iloc[:, 1:].to_numpy(dtype)))
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "time":
+        print(seconds(Path(sys.argv[2])))
+    else:
+        write(Path(sys.argv[2]), Path(sys.argv[3]))
