@@ -29,12 +29,11 @@ func (x *index) at(number int) string {
 	return unsafe.String(unsafe.SliceData(x.text[start:]), x.ends[number]-start)
 }
 
-func (x *index) all() []string {
-	all := make([]string, x.len())
-	for number := range all {
-		all[number] = x.at(number)
+// expect sets room aside for about so many strings of about that length.
+func (x *index) expect(count, length int) {
+	if x.len() == 0 && count > 0 && length < 64 {
+		x.ends, x.text = make([]uint32, 0, count), make([]byte, 0, count*(length+3))
 	}
-	return all
 }
 
 // find returns the number of a string, which it copies and adds if it is new.
@@ -105,7 +104,7 @@ func (x *index) place(slot uint64) {
 // makeRoom keeps a third of the slots empty.
 func (x *index) makeRoom() {
 	size := len(x.slots)
-	for 3*(x.len()+1) > 2*size {
+	for 3*max(x.len()+1, cap(x.ends)) > 2*size {
 		size *= 2
 	}
 	if old := x.slots; size > len(old) {

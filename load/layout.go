@@ -125,7 +125,7 @@ func (s *survey) looksTransposed(y *layout) bool {
 	if y.item != nil || y.label != nil || len(y.values) == 1 {
 		return false
 	}
-	values := append(s.free(func(f *field) bool { return f.scoring() && f.roles == 0 && !isMeasure(f.name) }), y.values...)
+	values := append(s.free(func(f *field) bool { return f.scoring() && f.roles == 0 && !f.measure }), y.values...)
 	numbered := len(values) > 1 && !slices.ContainsFunc(values, func(f *field) bool { return !grid.LooksLikeItem(f.name) })
 	hasIDs := len(s.usual(roleID, nil))+len(s.usual(roleContent, nil)) > 0
 	if y.candidate != nil {
@@ -134,7 +134,7 @@ func (s *survey) looksTransposed(y *layout) bool {
 			return numbered && (!repeats || len(s.usual(roleID, nil)) == 0)
 		}
 		others := s.free(func(f *field) bool {
-			return f.filled > 0 && !f.scoring() && f.roles&(roleVariant|roleRepeat|roleOther) == 0 && !isMeasure(f.name)
+			return f.filled > 0 && !f.scoring() && f.roles&(roleVariant|roleRepeat|roleOther) == 0 && !f.measure
 		})
 		hasScore := len(s.usual(roleScore|roleLoss|roleLabel, nil)) > 0
 		return numbered || len(values) > 0 && !(repeats && len(others) > 0) && (len(values) > 1 || !hasScore)
@@ -192,7 +192,7 @@ func (s *survey) layTransposed(y *layout) error {
 func (s *survey) findItem(y *layout) {
 	long := y.candidate != nil
 	varied := func(f *field) bool { return !f.scoring() && (long || 2*s.distinct(f) > len(s.rows)) }
-	plain := func(f *field) bool { return f.roles&^(roleScope|roleLooseID) == 0 && !isMeasure(f.name) }
+	plain := func(f *field) bool { return f.roles&^(roleScope|roleLooseID) == 0 && !f.measure }
 	hasLabel := y.label != nil || len(s.usual(roleLabel, nil)) > 0
 	choices := slices.Concat(
 		s.usual(roleID, nil),
@@ -252,7 +252,7 @@ func (s *survey) findVariants(y *layout) {
 func (s *survey) checkLayout(y *layout) error {
 	words := s.free(func(f *field) bool {
 		return f.text > 0 && f.roles&(roleScore|roleLoss|roleLabel|roleRepeat|roleOther) == 0 &&
-			!isMeasure(f.name) && !namesPrediction(f.name) && 2*s.distinct(f) <= len(s.rows)
+			!f.measure && !namesPrediction(f.name) && 2*s.distinct(f) <= len(s.rows)
 	})
 	switch {
 	case y.item == nil && y.long():

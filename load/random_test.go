@@ -65,7 +65,10 @@ func encodings(random *rand.Rand, rows [][]float64) map[string]string {
 	long.WriteString("item,model,score\n" + strings.Join(cells, ""))
 	shape := fmt.Sprintf("%d, %d", items, candidates)
 	labels := fmt.Sprintf(`{"items":[%s],"candidates":[%s]}`, count(items, `,"q%d"`)[1:], count(candidates, `,"c%d"`)[1:])
+	words := strings.NewReplacer(",0.5", ",0.5", ",0", ",False", ",1", ",True", "\n", "\r\n")
+	decimals := strings.NewReplacer(",0.5", ",0.5", ",0", ",0.0", ",1", ",1.0")
 	all := map[string]string{
+		"words": words.Replace(wide.String()), "decimals": decimals.Replace(wide.String()),
 		"wide": wide.String(), "timed": timed.String(), "JSON": json.String(), "transposed": turned.String(), "long": long.String(),
 		"float64 rows": npy("<f8", false, shape, byRow) + labels, "float32 columns": npy(">f4", true, shape, convert[float32](byColumn)) + labels,
 	}

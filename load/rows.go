@@ -85,6 +85,7 @@ func (r *rowReader) prepare() error {
 	if slices.IsSortedFunc(r.values, func(a, b *field) int { return a.at - b.at }) && r.values[len(r.values)-1].at == to-1 &&
 		r.label == nil && r.Scale == unitScale && !slices.ContainsFunc(slices.Concat(r.keys, r.scope, []*field{r.group, r.stratum}), inRun) {
 		r.focus.From, r.focus.To = from, to
+		r.findSpelling()
 	}
 	r.table.Focus(r.focus)
 	if r.long() {
@@ -104,8 +105,31 @@ func (r *rowReader) prepare() error {
 		}
 		r.newColumn(who)
 	}
-	r.block = newBlock(&r.sheet, r.fresh, r.table.Expected)
+	if r.block = newBlock(&r.sheet, r.fresh, r.table.Expected); r.item != nil {
+		last := &r.survey.rows[len(r.survey.rows)-1]
+		r.ids.expect(min(r.table.Expected, MaxItems), len(joinCells(last, r.item, "/")))
+	}
 	return nil
+}
+
+// findSpelling tells the reader how the sample writes 0 and 1, if by other than digits.
+func (r *rowReader) findSpelling() {
+	var spelling [2]string
+	for _, row := range r.survey.rows {
+		for _, cell := range row.Cells[r.focus.From:r.focus.To] {
+			value, kind := grid.Parse(cell)
+			if kind < grid.Number || value != 0 && value != 1 || kind == grid.Verdict && r.mapping.errors ||
+				len(cell) > grid.MaxWord || strings.ContainsAny(cell, ", ") {
+				return
+			}
+			if spelling[int(value)] = cell; spelling[0] != "" && spelling[1] != "" {
+				if spelling != [2]string{"0", "1"} {
+					r.focus.Zero, r.focus.One = spelling[0], spelling[1]
+				}
+				return
+			}
+		}
+	}
 }
 
 func (r *rowReader) prepareItems(titles []string) error {

@@ -221,6 +221,11 @@ func (s *sheet) widen(c *column, length int) bool {
 // addBits records count scores of 0 or 1 for the items from first, within one
 // word. Bit k of right is the score of item first+k.
 func (s *sheet) addBits(c *column, first, count int, right uint64) {
+	if count == 64 && first == c.dense && first == 64*len(c.wrong) && c.seen == nil && c.sums == nil { // the usual case
+		c.wrong, c.dense = append(c.wrong, ^right), first+64
+		s.cells, s.held = s.cells+64, s.held+8
+		return
+	}
 	mask := uint64(1<<count-1) << (first & 63)
 	if c.sums != nil || c.covered(first>>6)&mask != 0 {
 		for k := range count {

@@ -11,11 +11,12 @@ import (
 
 // A field is a column of a file, with what the sample shows of it.
 type field struct {
-	at    int
-	name  string // empty if the file gives none
-	key   string
-	roles role
-	taken bool // it has a job, or was ignored
+	at      int
+	name    string // empty if the file gives none
+	key     string
+	roles   role
+	measure bool // it is named as a time, a count or the like
+	taken   bool // it has a job, or was ignored
 
 	filled  int // cells that are not blank, which divide into:
 	bits    int // 0, 1 and words for them
@@ -51,7 +52,7 @@ func newSurvey(l *loader, table *grid.Table) *survey {
 	all, scale := make([]field, len(table.Names)), l.options.scale()
 	for j, name := range table.Names {
 		key := keyOf(name)
-		all[j] = field{at: j, name: plainName(name), key: key, roles: rolesByKey()[key]}
+		all[j] = field{at: j, name: plainName(name), key: key, roles: rolesByKey()[key], measure: isMeasure(name)}
 		s.fields = append(s.fields, &all[j])
 	}
 	for _, row := range s.rows {
@@ -235,6 +236,9 @@ func (s *survey) counts(f *field) bool {
 func joinCells(row *grid.Row, fields []*field, separator string) string {
 	if len(fields) == 1 {
 		return row.Cells[fields[0].at]
+	}
+	if len(fields) == 0 {
+		return ""
 	}
 	var joined strings.Builder
 	for k, f := range fields {

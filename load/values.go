@@ -55,7 +55,7 @@ func (s *survey) findLoneScore(y *layout) (bool, error) {
 		return false, nil
 	}
 	lone := named[0]
-	rivals := s.free(func(f *field) bool { return f.roles == 0 && f.scoring() && !isMeasure(f.name) })
+	rivals := s.free(func(f *field) bool { return f.roles == 0 && f.scoring() && !f.measure })
 	hasSettings := slices.ContainsFunc(s.usual(roleVariant, nil), func(f *field) bool { return 2*s.distinct(f) <= len(s.rows) })
 	switch wide := y.candidate == nil && !hasSettings && len(rivals) > 0; {
 	case len(named) > 1 && named[1].name == lone.name:
@@ -99,12 +99,12 @@ func (s *survey) scoreColumns() []*field {
 	values := s.free(func(f *field) bool {
 		switch {
 		case f.filled == 0: // its scores may come later
-			return f.name != "" && f.roles == 0 && !isMeasure(f.name)
+			return f.name != "" && f.roles == 0 && !f.measure
 		case f.roles&(roleOther|roleRepeat|roleLabel|roleID|roleScope|roleGroup|roleStratum) != 0 || namesProperty(f.name):
 			return false
 		case f.binary():
 			return !s.counts(f)
-		case f.roles&^(roleScore|roleLoss) != 0 && !f.scoring() || isMeasure(f.name) || s.counts(f):
+		case f.roles&^(roleScore|roleLoss) != 0 && !f.scoring() || f.measure || s.counts(f):
 			return false
 		}
 		return 10*f.text <= 9*f.filled
@@ -117,9 +117,9 @@ func (s *survey) scoreColumns() []*field {
 		s.warn("columns_ignored", "The numbers in %s are not between 0 and 1, so they were not read as a candidate's scores.", list(s.titles(off)))
 		values = slices.DeleteFunc(values, isOff)
 	}
-	// Beside gpt4_correct, a column gpt4_answer or is_hard is no candidate.
-	if marked := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return !namesScore(f.name) }); len(marked) > 1 {
-		values = slices.DeleteFunc(values, func(f *field) bool { return !namesScore(f.name) && (namesPrediction(f.name) || f.text > 0) })
+	// Beside gpt4_correct, a column gpt4_answer is no candidate.
+	if slices.ContainsFunc(values, func(f *field) bool { return namesScore(f.name) }) {
+		values = slices.DeleteFunc(values, func(f *field) bool { return !namesScore(f.name) && namesPrediction(f.name) })
 	}
 	if !slices.ContainsFunc(values, func(f *field) bool { return f.filled > 0 }) && s.table.Complete || len(values) == 0 {
 		return nil
@@ -205,7 +205,7 @@ func (s *survey) findPredictions(y *layout) (bool, error) {
 	possible := s.free(func(f *field) bool {
 		isLabel := f.roles&roleLabel != 0 && !(f.key == "answer" && label.key != "answer" && (y.candidate != nil || s.several))
 		return f != label && f.filled > 0 && !isLabel && f.roles&(roleID|roleOther|roleRepeat|roleScope|roleContent) == 0 &&
-			(!isMeasure(f.name) || namesPrediction(f.name))
+			(!f.measure || namesPrediction(f.name))
 	})
 	twoClasses := 2*label.bits >= label.filled
 	values := slices.DeleteFunc(possible, func(f *field) bool {

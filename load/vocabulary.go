@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -84,31 +85,32 @@ func keyOf(name string) string {
 	}, name)
 }
 
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isWordRune(r rune) bool {
+	return uint32(r|0x20-'a') < 26 || uint32(r-'0') < 10 || r > unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
 
 // isUsualName reports whether a cell is more likely the name of a column than a value.
 func isUsualName(cell string) bool {
 	return len(cell) < 32 && len(cell) > 1 && rolesByKey()[keyOf(cell)]&^(roleOther|roleRepeat) != 0
 }
 
-// ends returns the first and the last word of a name, in lower case.
+// ends returns the first and the last word of a name, in lower case. A capital
+// after a small letter starts a word too.
 func ends(name string) (first, last string) {
-	name = strings.TrimFunc(name, func(r rune) bool { return !isWordRune(r) })
-	var words []string
 	start, previous := 0, ' '
-	for at, r := range name {
-		if !isWordRune(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
-			if isWordRune(previous) {
-				words = append(words, name[start:at])
-			}
+	for at, r := range name + " " {
+		inWord, wasInWord := isWordRune(r), isWordRune(previous)
+		hump := unicode.IsUpper(r) && unicode.IsLower(previous)
+		if wasInWord && (!inWord || hump) {
+			last = name[start:at]
+			first = cmp.Or(first, last)
 		}
-		if isWordRune(r) && (!isWordRune(previous) || unicode.IsUpper(r) && unicode.IsLower(previous)) {
+		if inWord && (!wasInWord || hump) {
 			start = at
 		}
 		previous = r
 	}
-	words = append(words, name[start:])
-	return strings.ToLower(words[0]), strings.ToLower(words[len(words)-1])
+	return strings.ToLower(first), strings.ToLower(last)
 }
 
 // isMeasure finds names such as latency_ms, "wall time (s)" and mean_score. A
@@ -172,8 +174,13 @@ const (
 )
 
 func isSummary(name string) summary {
-	if len(name) < 3 || len(name) > 20 || name[len(name)-1]-'0' <= 9 {
+	if len(name) < 3 || len(name) > 20 {
 		return noSummary
+	}
+	for i := len(name) - 1; i >= 0; i-- { // every row passes here, and most ids have a digit
+		if name[i]-'0' <= 9 {
+			return noSummary
+		}
 	}
 	switch keyOf(name) {
 	case "total", "totals", "grandtotal", "subtotal", "totalcorrect", "totalscore", "overall", "accuracy", "passrate", "gesamt", "итого", "合计", "合計":

@@ -71,14 +71,9 @@ func (d *delimited) record(text string) (int, error) {
 		if separator == ' ' && (at == end || text[at:end] == "\r") {
 			break
 		}
-		if count := d.focus.To - d.focus.From; len(cells) == d.focus.From && count > 0 {
-			stop := at + 2*count - 1
-			if stop <= end && (stop == end || text[stop] == separator || text[stop:end] == "\r") &&
-				packDigits(d.ones, text[at:stop], separator) {
-				cells, d.row.Ones, at = cells[:d.focus.To], d.ones, stop
-				if stop < end && text[stop] != separator {
-					at = end
-				}
+		if len(cells) == d.focus.From && len(d.ones) > 0 {
+			if length := d.pack(text[at:end]); length > 0 {
+				cells, d.row.Ones, at = cells[:d.focus.To], d.ones, at+length
 				continue
 			}
 		}
@@ -114,6 +109,25 @@ func (d *delimited) record(text string) (int, error) {
 	d.row.Line, d.row.Cells = d.lines+1, cells
 	d.lines += lines
 	return min(end+1, len(text)), nil
+}
+
+// pack puts the cells in focus into d.ones, and returns how much of the line
+// they take, or 0 if one of them is neither zero nor one.
+func (d *delimited) pack(line string) int {
+	count := d.focus.To - d.focus.From
+	length := 2*count - 1
+	if d.focus.One != "" {
+		length = packWords(d.ones, count, line, d.focus.Zero, d.focus.One, d.separator)
+	} else if length > len(line) || !packDigits(d.ones, line[:length], d.separator) {
+		return 0
+	}
+	switch {
+	case length == len(line) || line[length] == d.separator:
+		return length
+	case line[length:] == "\r" && length > 0:
+		return len(line)
+	}
+	return 0
 }
 
 // quoted reads the cell whose quote opens at the given position, in a line that

@@ -64,6 +64,8 @@ func (r *Row) blank() bool {
 type Focus struct {
 	Used     []bool // the other columns may come back empty
 	From, To int    // these columns may be packed, in a row where each is 0 or 1
+	// Zero and One are how the file spells those, such as False and True, if not by a digit.
+	Zero, One string
 }
 
 // A Reader yields the rows of one format, with spaces trimmed from each cell.

@@ -161,6 +161,7 @@ type field struct {
 // records flattens objects into rows, with a column for each dotted path.
 type records struct {
 	scan    func(parse func(*scanner)) error
+	parse   func(*scanner) // flatten, bound once
 	line    *int
 	lead    []string // cells that come before those of the record
 	paths   []string
@@ -175,7 +176,7 @@ type records struct {
 func (r *records) Focus(focus Focus) { r.used = focus.Used }
 
 func (r *records) Next() (*Row, error) {
-	err := r.scan(r.flatten)
+	err := r.scan(r.parse)
 	r.row.Line = *r.line
 	return &r.row, err
 }
@@ -252,7 +253,7 @@ func (r *records) member(s *scanner, f *field) {
 		return
 	}
 	value := s.value()
-	if f.column < 0 && !r.addColumn(f) || s.err != nil {
+	if s.err != nil || f.column < 0 && !r.addColumn(f) {
 		return
 	}
 	if f.column >= len(r.used) || r.used[f.column] {
@@ -278,6 +279,7 @@ func (r *records) addColumn(f *field) bool {
 
 func (r *records) source(unit string, options Options) *Source {
 	r.paths, r.columns, r.row.Cells = options.Paths, map[string]int{}, make([]string, len(r.names))
+	r.parse = r.flatten
 	return &Source{Reader: r, Unit: unit, Names: func() []string { return r.names }}
 }
 

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"encoding/binary"
+	"strings"
 	"unsafe"
 )
 
@@ -34,6 +35,53 @@ func packDigits(ones []uint64, text string, separator byte) bool {
 		}
 	}
 	return stray == 0
+}
+
+// MaxWord is the longest spelling that a [Focus] may give.
+const MaxWord = 7
+
+// packWords is packDigits for two other spellings, at the start of a line. It
+// returns the length of the cells, or 0. Nothing branches on what a cell says.
+func packWords(ones []uint64, count int, line, zero, one string, separator byte) int {
+	pattern := func(word string) (bytes, mask uint64) {
+		var padded [8]byte
+		padded[copy(padded[:], word)] = separator
+		return binary.LittleEndian.Uint64(padded[:]), 1<<(8*len(word)+8) - 1
+	}
+	zeroBytes, zeroMask := pattern(zero)
+	oneBytes, oneMask := pattern(one)
+	data := unsafe.Slice(unsafe.StringData(line), len(line))
+	clear(ones)
+	at, k := 0, 0
+	for ; k < count-1 && at+8 <= len(data); k++ {
+		next := binary.LittleEndian.Uint64(data[at:])
+		bit := 0
+		if next&oneMask == oneBytes {
+			bit = 1
+		}
+		if min(next&oneMask^oneBytes, next&zeroMask^zeroBytes) != 0 {
+			return 0
+		}
+		ones[k>>6] |= uint64(bit) << (k & 63)
+		at += len(zero) + 1 + (len(one)-len(zero))&-bit
+	}
+	for ; ; k, at = k+1, at+1 {
+		switch {
+		case strings.HasPrefix(line[at:], one):
+			ones[k>>6] |= 1 << (k & 63)
+			at += len(one)
+		case strings.HasPrefix(line[at:], zero):
+			at += len(zero)
+		default:
+			return 0
+		}
+		if k == count-1 {
+			return at
+		}
+		if at == len(line) || line[at] != separator {
+			return 0
+		}
+	}
 }
 
 // packBytes sets bit k of ones to byte k, and reports whether each is 0 or 1.

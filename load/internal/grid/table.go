@@ -28,7 +28,7 @@ type Table struct {
 // The sample ends at the first of these bounds, once it has a few rows.
 const (
 	sampleRows  = 2000
-	sampleCells = 50_000
+	sampleCells = 20_000
 	sampleBytes = 16 << 20
 	fewRows     = 6
 )

@@ -1,0 +1,200 @@
+package grid
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+// windowed gives a text to a parser through a window that first ends at the given place.
+func windowed(text string, cut uint8) *buffer {
+	at := min(int(cut), len(text))
+	return &buffer{text: text[:at], from: strings.NewReader(text[at:]), data: make([]byte, 0, 1)}
+}
+
+func readAll(reader Reader, focus Focus) (rows []Row, err error) {
+	for reader.Focus(focus); ; {
+		row, err := reader.Next()
+		if err == io.EOF {
+			return rows, nil
+		}
+		if err != nil {
+			return rows, err
+		}
+		if row.Unpack(focus); !row.blank() {
+			rows = append(rows, row.Clone())
+		}
+	}
+}
+
+// FuzzDelimited holds the reader to encoding/csv wherever that accepts the text,
+// and the packing loops to the plain one everywhere.
+func FuzzDelimited(f *testing.F) {
+	f.Add("item,a\r\n\"q \"\"1\"\"\n\",1\n\n x , \"y\" ,0", uint8(0), uint8(1), uint8(1), uint8(9))
+	f.Add("q"+strings.Repeat(";1;0;0", 30)+"\r\nq"+strings.Repeat(";1", 90)+";x\n", uint8(1), uint8(1), uint8(90), uint8(200))
+	f.Add("True\tFalse\tTrue\tTrue\r\nFalse\tFalse\tTrue\tTrue\t1", uint8(6), uint8(0), uint8(4), uint8(3))
+	f.Add(" 1 0  1 \n\"a b\" 1 1\r\n", uint8(3), uint8(1), uint8(2), uint8(3))
+	f.Fuzz(func(t *testing.T, text string, style, from, count, cut uint8) {
+		separator := ",;\t "[style%4]
+		read := func(focus Focus, cut uint8) ([]Row, error) {
+			return readAll(&delimited{in: windowed(text, cut), separator: separator, newline: '\n'}, focus)
+		}
+		plain, err := read(Focus{}, 0)
+		focus := Focus{From: int(from % 4), To: int(from%4) + int(count)}
+		if style&4 != 0 {
+			focus.Zero, focus.One = "False", "True"
+		}
+		packed, packedErr := read(focus, cut)
+		same := func(a, b string) bool {
+			x, kind := Parse(a)
+			y, _ := Parse(b)
+			return a == b || kind == Truth && x == y
+		}
+		if (err == nil) != (packedErr == nil) ||
+			!slices.EqualFunc(plain, packed, func(a, b Row) bool { return a.Line == b.Line && slices.EqualFunc(a.Cells, b.Cells, same) }) {
+			t.Fatalf("plain gives %v, %v and packed %v, %v", plain, err, packed, packedErr)
+		}
+
+		standard := csv.NewReader(strings.NewReader(text))
+		standard.Comma, standard.FieldsPerRecord = rune(separator), -1
+		want, standardErr := standard.ReadAll()
+		if standardErr != nil || separator == ' ' {
+			return
+		}
+		for _, cells := range want {
+			for j := range cells {
+				cells[j] = strings.TrimSpace(cells[j])
+			}
+		}
+		want = slices.DeleteFunc(want, func(cells []string) bool { return filledWidth(cells) == 0 })
+		if err != nil || !slices.EqualFunc(plain, want, func(row Row, cells []string) bool { return slices.Equal(row.Cells, cells) }) {
+			t.Fatalf("got %+v, %v, want %q", plain, err, want)
+		}
+	})
+}
+
+// flat is the slow way to the cells of a record. It reports false if two keys share a path.
+func flat(cells map[string]string, prefix string, record string) bool {
+	decoder := json.NewDecoder(strings.NewReader(record))
+	_, _ = decoder.Token() // the record is valid
+	for decoder.More() {
+		key, _ := decoder.Token()
+		path := prefix + strings.TrimSpace(key.(string))
+		var value json.RawMessage
+		_ = decoder.Decode(&value)
+		cell := string(value)
+		if value[0] == '"' || cell == "null" {
+			cell = ""
+			_ = json.Unmarshal(value, &cell)
+		}
+		if _, twice := cells[path]; twice || value[0] == '{' && !flat(cells, path+".", cell) {
+			return false
+		}
+		if value[0] != '{' {
+			cells[path] = strings.TrimSpace(cell)
+		}
+	}
+	return true
+}
+
+// FuzzJSON holds the scanner and the flattening of records to encoding/json.
+func FuzzJSON(f *testing.F) {
+	f.Add(`{"a":1.5e3,"b":{"c":"x\/\"\\","d":[1,{"e":null}]}, "f" : true}`, uint8(7))
+	f.Add(`{"\u00e9":" \ud83d\ude00\n"}`, uint8(3))
+	f.Add(`[NaN,-Infinity,]`, uint8(0))
+	f.Fuzz(func(t *testing.T, text string, cut uint8) {
+		err := CheckJSON(text)
+		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || len(text) > maxDepth {
+			return
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text = strings.TrimSpace(text); text[0] != '{' {
+			return
+		}
+		if CheckJSON(text[:min(int(cut), len(text)-1)]) == nil {
+			t.Fatal("a cut-off record passes")
+		}
+		want := map[string]string{}
+		if !flat(want, "", text) {
+			return
+		}
+		stream := &JSON{in: windowed(text+"\n"+text, cut)}
+		source := (&records{scan: stream.scan, line: &stream.Line}).source("line", Options{})
+		rows, err := readAll(source, Focus{})
+		if err != nil || len(source.Names()) != len(want) || len(rows)%2 != 0 {
+			t.Fatalf("got %+v under %q, %v, want %q", rows, source.Names(), err, want)
+		}
+		for _, row := range rows {
+			for j, name := range source.Names() {
+				if row.Cells[j] != want[name] {
+					t.Fatalf("%q is %q, want %q", name, row.Cells[j], want[name])
+				}
+			}
+		}
+	})
+}
+
+// FuzzCell holds the reading of numbers to strconv.
+func FuzzCell(f *testing.F) {
+	for _, cell := range []string{"0.1", "1,5", "-1e-3", "123456789.12345", ".5", "5.", "50 %", "0x1p0", "1_0", "inf", "PASS"} {
+		f.Add(cell)
+	}
+	decimal := regexp.MustCompile(`^[-+]?(\d+\.?\d*|\d*[.,]\d+|\d+,[eE][-+]?\d+$)([eE][-+]?\d+)?$`)
+	f.Fuzz(func(t *testing.T, cell string) {
+		got, kind := Parse(cell)
+		want, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+		if isNumber := err == nil && decimal.MatchString(cell); isNumber != (kind == Number) || isNumber && got != want {
+			t.Fatalf("got %v of kind %d, want %v", got, kind, want)
+		}
+		if back, _ := Parse(Format(got)); back != got {
+			t.Fatalf("%v reads back as %v", got, back)
+		}
+	})
+}
+
+// FuzzArray checks that no header does harm, and that packing agrees with reading each element.
+func FuzzArray(f *testing.F) {
+	for _, descr := range []string{"|b1", ">i2", "<f2", "<f4", ">f8", "<u8"} {
+		header := "{'descr': '" + descr + "', 'fortran_order': False, 'shape': (2, 70), }\n"
+		f.Add(slices.Concat([]byte("\x93NUMPY\x01\x00"), []byte{byte(len(header)), 0}, []byte(header), bytes.Repeat([]byte{0, 1}, 70), make([]byte, 1000)))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		open := func() *Array {
+			file, _ := Open(t.Context(), bytes.NewReader(data))
+			file.Close()
+			return file.Array
+		}
+		plain, packed := open(), open()
+		if plain == nil || plain.Rows > 1e5 || plain.Columns > 1e5 { // the loader refuses a size before it reads
+			return
+		}
+		_, cells := plain.Shape()
+		packed.Focus(Focus{To: cells})
+		for {
+			_, values, err := plain.NextValues(nil)
+			ones, _, _ := packed.NextValues(nil)
+			if err != nil {
+				return
+			}
+			binary := !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 || math.Signbit(x) })
+			if binary != (ones != nil) {
+				t.Fatalf("%v is packed as %b", values, ones)
+			}
+			for k := 0; binary && k < cells; k++ {
+				if float64(ones[k>>6]>>(k&63)&1) != values[k] {
+					t.Fatalf("%v is packed as %b", values, ones)
+				}
+			}
+		}
+	})
+}
