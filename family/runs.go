@@ -2,6 +2,7 @@ package family
 
 import (
 	"math/big"
+	"slices"
 	"sort"
 
 	"github.com/overfit/overfit/hypergeom"
@@ -52,6 +53,9 @@ func (s *solver) times(p runs, length int, whole bool, most int) (product runs) 
 			continue
 		}
 		window.SetInt64(0)
+		if length > 0 && end > 0 && u < s.Train {
+			product.at(u+1, end-1) // grows the row once
+		}
 		for n := 0; n < end && length > 0 && u < s.Train; n++ {
 			if n < len(row) {
 				window.Add(&window, &row[n])
@@ -92,6 +96,7 @@ func (s *solver) addShifted(sum *runs, p runs, weight *big.Int, train, test, mos
 // terms lists the coefficients that have from least to most test items.
 func (s *solver) terms(p runs, least, most int) (terms []term) {
 	for u, row := range p {
+		terms = slices.Grow(terms, max(0, min(len(row), most+1)-least))
 		for n := least; n < len(row) && n <= most; n++ {
 			if row[n].Sign() != 0 {
 				terms = append(terms, s.weighted(term{train: u, test: n}, &row[n]))

@@ -17,7 +17,8 @@ type Batch struct {
 
 type groupKey struct {
 	free  hypergeom.Dist
-	among string
+	among uint64
+	long  string // a divisor of several words
 }
 
 // Add files a term whose weight is divided by among; nil is 1.
@@ -26,8 +27,10 @@ func (b *Batch) Add(free hypergeom.Dist, among *big.Int, term Term) {
 		return
 	}
 	key := groupKey{free: free}
-	if among != nil {
-		key.among = string(among.Bytes())
+	if among != nil && among.IsUint64() {
+		key.among = among.Uint64()
+	} else if among != nil {
+		key.long = string(among.Bytes())
 	}
 	i, ok := b.index[key]
 	if !ok {
