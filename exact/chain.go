@@ -46,6 +46,7 @@ type chainRun struct {
 	contenders
 	path
 	question   split.Question
+	teams      [][]int  // of positions; a fixed order of ties lets none share a walk
 	duplicates int      // the columns that repeat another
 	mostTied   int      // the most columns in one tie; 0 unless ties are random
 	among      *big.Int // a multiple of every size of a tie
@@ -61,7 +62,7 @@ func newChainRun(c contenders, question split.Question) (*chainRun, error) {
 		return nil, errors.New("the chain method needs candidates that can be ordered so that no item's result changes twice, " +
 			"as with thresholds on one feature, and these cannot")
 	}
-	r := &chainRun{contenders: c, path: p, question: question}
+	r := &chainRun{contenders: c, path: p, question: question, teams: p.teams(question.Ties == split.Random)}
 	if question.Ties == split.Random {
 		for _, copies := range c.Copies {
 			r.duplicates += copies - 1
@@ -101,6 +102,7 @@ func (r *chainRun) cost(fold bool) (seconds, bytes float64) {
 		longWords, shortWords := float64(r.slotWords(itemsOf(long), 0)), float64(r.slotWords(itemsOf(short), r.mostTied*3/2))
 		longSlots, shortSlots := 1+0.4*float64(r.mostTied*len(long))/float64(len(r.order)), 1+0.8*float64(r.mostTied)
 		dot := 1e-9 * (40 + longSlots*longWords*shortWords)
+		longAdditions *= float64(len(r.teams)) / float64(len(r.order))
 		time := 1e-9 * (longAdditions*(8+0.6*longSlots*longWords) + shortAdditions*(8+0.4*shortSlots*shortWords))
 		if fold {
 			time += shortCells * float64(1+len(r.question.Eps)) * dot / 2
@@ -124,10 +126,7 @@ func (r *chainRun) run(ctx context.Context, work split.Work) (split.Answer, erro
 	tally := count.NewTally(r.question, r.Errors)
 	var batch count.Batch
 	var recording sync.Mutex
-	_, err := parallel.Run(ctx, work, int64(len(r.order)), func() *meeting { return &meeting{chainRun: r} }, func(m *meeting, position int64) error {
-		if err := m.walkFrom(ctx, int(position)); err != nil {
-			return err
-		}
+	record := func(m *meeting) error {
 		if r.fold {
 			sums := m.sums()
 			recording.Lock()
@@ -144,6 +143,17 @@ func (r *chainRun) run(ctx context.Context, work split.Work) (split.Answer, erro
 					batch.Add(r.free(train), r.among, count.Term{Candidate: m.candidate, TrainErrors: e, Weight: ways})
 				}
 			}
+		}
+		return err
+	}
+	_, err := parallel.Run(ctx, work, int64(len(r.teams)), func() *meeting { return &meeting{chainRun: r} }, func(m *meeting, task int64) error {
+		team, tied := r.teams[task], 0
+		err := m.walkLong(ctx, team[0])
+		for i := 0; err == nil && i < len(team); i++ {
+			if err = m.walkShort(ctx, team[i], tied); err == nil {
+				err = record(m)
+			}
+			tied += r.Copies[m.candidate]
 		}
 		return err
 	})

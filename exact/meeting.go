@@ -41,18 +41,21 @@ func (r *chainRun) slotWords(items, factorBits int) int {
 // errorBits is the further width of a sum of train errors.
 func (r *chainRun) errorBits() int { return bits.Len(uint(r.question.Train)) }
 
-func (m *meeting) walkFrom(ctx context.Context, position int) error {
-	long, short := m.sides(position, m.fold)
+func (m *meeting) walkLong(ctx context.Context, position int) error {
+	long, _ := m.sides(position, m.fold)
 	m.candidate = m.order[position]
 	m.long.start(m.question.Train, m.question.Test(), big.NewInt(1))
 	m.long.words = 1
-	err := m.follow(ctx, &m.long, long, func(s step) {
+	return m.follow(ctx, &m.long, long, func(s step) {
 		m.long.ties(func(ways *big.Int) { ways.Lsh(ways, uint(m.Copies[s.to]*m.long.words*bits.UintSize)) })
 	})
-	if err != nil {
-		return err
-	}
+}
 
+// walkShort takes the number of columns that tie with the candidate before the
+// long walk begins.
+func (m *meeting) walkShort(ctx context.Context, position, tied int) error {
+	_, short := m.away(position)
+	m.candidate = m.order[position]
 	// Only so many ties can follow, which bounds the slots that are worth adding.
 	ahead, mended := 0, len(m.long.rows)
 	m.long.cells(func(_, _ int, ways *big.Int) { ahead = max(ahead, (len(ways.Bits())+m.long.words-1)/m.long.words) })
@@ -61,7 +64,7 @@ func (m *meeting) walkFrom(ctx context.Context, position int) error {
 	}
 	m.short.factorBits = m.among.BitLen()
 	m.short.words = m.slotWords(0, m.short.factorBits)
-	m.short.start(m.question.Train, m.question.Test(), m.chances(ahead))
+	m.short.start(m.question.Train, m.question.Test(), m.chances(tied, ahead))
 	return m.follow(ctx, &m.short, short, func(s step) {
 		m.short.ties(func(ways *big.Int) { ways.Rsh(ways, uint(m.Copies[s.to]*m.short.words*bits.UintSize)) })
 		ahead, mended = ahead-m.Copies[s.to], mended-s.mended
@@ -82,17 +85,17 @@ func (s *side) ties(visit func(ways *big.Int)) {
 }
 
 // chances packs the candidate's chance to win a draw, times among, for each
-// number of other tied columns below the given one.
-func (m *meeting) chances(slots int) *big.Int {
+// number of further tied columns below slots.
+func (m *meeting) chances(tied, slots int) *big.Int {
 	if m.question.Ties != split.Random {
 		return big.NewInt(1)
 	}
 	own := m.Copies[m.candidate]
-	slots = min(slots, m.mostTied-own+1)
+	slots = max(0, min(slots, m.mostTied-own-tied+1))
 	packed := make([]big.Word, slots*m.short.words)
 	var chance big.Int
 	for others := range slots {
-		chance.Mul(chance.Quo(m.among, big.NewInt(int64(own+others))), big.NewInt(int64(own)))
+		chance.Mul(chance.Quo(m.among, big.NewInt(int64(own+tied+others))), big.NewInt(int64(own)))
 		copy(packed[others*m.short.words:], chance.Bits())
 	}
 	return new(big.Int).SetBits(packed)

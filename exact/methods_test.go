@@ -298,3 +298,19 @@ func TestARunThatOutgrowsItsEstimateStops(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// With a hundred candidates the slots of random ties take several words, and
+// widen on the way. No slot may spill or be cut off.
+func TestRandomTiesOnALongChain(t *testing.T) {
+	rng := rand.New(rand.NewPCG(12, 12))
+	columns, question := thresholds(rng, 140, 120, 0.15), randomQuestion(rng, 140, split.Random, false)
+	question.Train = 70
+	answer, total := solved(t, Chain, columns, question), new(big.Rat)
+	for _, chance := range answer.Chosen {
+		total.Add(total, chance.Exact)
+	}
+	question.Ties = split.Pessimistic
+	if fixed := solved(t, Chain, columns, question); total.RatString() != "1" || !equal(answer.MeanTrainError, fixed.MeanTrainError.Exact) {
+		t.Errorf("the chances sum to %v; mean train error %v, want %v", total, answer.MeanTrainError.Value, fixed.MeanTrainError.Value)
+	}
+}
