@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ func newAnalyzeCommand() *cobra.Command {
 	}
 	flags := addAnalysisFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if err := flags.gates.check(flags.options); err != nil {
+		if err := flags.check(paths); err != nil {
 			return err
 		}
 		input, err := flags.input.load(command.Context(), paths)
@@ -79,6 +80,7 @@ type analysisFlags struct {
 	input          *inputFlags
 	options        overfit.Options
 	gates          gates
+	page           pageFlag
 	json, markdown bool
 }
 
@@ -88,6 +90,7 @@ func addAnalysisFlags(command *cobra.Command) *analysisFlags {
 	addJSONFlag(command, &f.json)
 	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown in place of text")
 	command.MarkFlagsMutuallyExclusive("json", "markdown")
+	f.page.addTo(command)
 	flags.StringVar(&f.options.Baseline, "baseline", "", "give the winner's gain over the candidate `NAME`")
 	f.gates.addFlags(command)
 	flags.BoolVar(&f.options.Curves, "curves", false, "follow the luck over candidates and items")
@@ -97,16 +100,31 @@ func addAnalysisFlags(command *cobra.Command) *analysisFlags {
 	return f
 }
 
+func (f *analysisFlags) check(paths []string) error {
+	if err := f.gates.check(f.options); err != nil {
+		return err
+	}
+	return f.page.check(f.input, paths)
+}
+
 func (f *analysisFlags) run(command *cobra.Command, input *load.Input) error {
 	update, erase := startProgress()
 	f.options.Progress = update
 	result, err := overfit.Analyze(command.Context(), input.Table, f.options)
+	var details overfit.Details
+	if err == nil && f.page != "" {
+		details, err = result.Details(command.Context(), f.options)
+	}
 	erase()
 	if err != nil {
 		return fmt.Errorf("%s: %w", input.Source, err)
 	}
 	result.Warnings = append(input.Warnings, result.Warnings...)
 	analysis := report.Analysis{Result: result, Source: input.Source, Reading: input.Reading}
+	page := func(w io.Writer, origin report.Origin) error { return analysis.HTML(w, details, origin) }
+	if err := f.page.write(command, f.options.Seed, page); err != nil {
+		return err
+	}
 	write := analysis.Text
 	if f.json {
 		write = analysis.JSON

@@ -24,15 +24,20 @@ func newBoundsCommand() *cobra.Command {
 		Args:    needPaths,
 	}
 	var json bool
+	var page pageFlag
 	options := overfit.BoundsOptions{Options: overfit.Options{Ties: split.Pessimistic}}
 	command.Flags().SortFlags = false
 	addJSONFlag(command, &json)
+	page.addTo(command)
 	addOptionFlags(command, &options.Options)
 	addFlag(command, &options.Dimension, "vc-dimension", "H", between[int](1, 1e9), "VC dimension of the candidates' family (default:\nthe least that their number allows)")
 	command.Flags().Bool("uniform", true, "R is always given")
 	command.Flags().Lookup("uniform").Hidden = true
 	flags := addInputFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
+		if err := page.check(flags, paths); err != nil {
+			return err
+		}
 		input, err := flags.load(command.Context(), paths)
 		if err != nil {
 			return err
@@ -46,6 +51,9 @@ func newBoundsCommand() *cobra.Command {
 		}
 		comparison.Warnings = slices.Concat(input.Warnings, comparison.Warnings)
 		result := report.Bounds{Comparison: comparison, Source: input.Source, Reading: input.Reading}
+		if err := page.write(command, options.Seed, result.HTML); err != nil {
+			return err
+		}
 		if json {
 			return result.JSON(command.OutOrStdout())
 		}

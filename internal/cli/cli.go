@@ -83,6 +83,7 @@ func execute(ctx context.Context, args []string) (err error) {
 		Short: "How much of a best-of-many score is luck",
 		Long: "You tried many prompts, checkpoints or settings on one test set and kept the\n" +
 			"best. overfit says how much of its score is luck. Start with: overfit demo",
+		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -22,8 +22,9 @@ func newDemoCommand() *cobra.Command {
 	}
 	printTable := command.Flags().Bool("table", false, "print the example's table as CSV instead")
 	flags := addAnalysisFlags(command)
+	command.MarkFlagsMutuallyExclusive("table", "html")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := flags.gates.check(flags.options); err != nil {
+		if err := flags.check(nil); err != nil {
 			return err
 		}
 		table, err := demo.Table()

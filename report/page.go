@@ -1,0 +1,164 @@
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed" // the page's template, style and script
+	"encoding/base64"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/split"
+)
+
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle template.CSS
+	//go:embed page.js
+	pageScript template.JS
+)
+
+// An Origin is what a page's foot says about how to make it again.
+type Origin struct {
+	Command string // quoted for a shell; may be empty
+	Piped   bool   // the command reads standard input
+	Seed    uint64
+	Version string
+}
+
+// A page is what page.html lays out. The template escapes all of its strings.
+type page struct {
+	Source     string
+	Verdict    phrase
+	Remarks    []phrase
+	Tiles      []tile
+	Facts      []fact
+	Sections   []section
+	Candidates *candidateList
+	Origin
+}
+
+// A phrase is a sentence in which a name may stand out.
+type phrase struct{ Before, Name, After string }
+
+// nameWidth is the most of a name that a sentence or a tip shows.
+const nameWidth = 120
+
+func phraseOf(sentence func(name string) string, name string) phrase {
+	const place = "\x00"
+	before, after, named := strings.Cut(sentence(place), place)
+	if !named {
+		return phrase{Before: before}
+	}
+	return phrase{before, text.Shorten(name, nameWidth), after}
+}
+
+// A standing says how far a number can be trusted.
+type standing string
+
+const (
+	isExact    standing = "exact"
+	isEstimate standing = "estimate"
+	isBound    standing = "bound"
+)
+
+func standingOf(q split.Quantity) standing {
+	switch q.Kind {
+	case split.Estimate:
+		return isEstimate
+	case split.Bracket:
+		return isBound
+	}
+	return isExact
+}
+
+// A tile is a headline number.
+type tile struct {
+	Label, Value, Note string
+	Standing           standing
+	Class              string
+}
+
+type fact struct {
+	Label, Words string
+	Warning      bool
+}
+
+// addFact takes words that may quote the input.
+func (p *page) addFact(label, words string) {
+	const longest = 1000
+	p.Facts = append(p.Facts, fact{label, text.Shorten(words, longest), label == "Note"})
+}
+
+type section struct {
+	Title, Opening string
+	Figures        []figure
+	Tables         []numberTable
+	Facts          []fact
+}
+
+// A basis says what the numbers of a picture or a table are.
+type basis struct {
+	Standing standing
+	Words    string
+}
+
+type figure struct {
+	Title   string
+	Reading string // one sentence on how to read it
+	Keys    []key
+	Picture template.HTML
+	Bases   []basis
+}
+
+func newFigure(title, reading string, p *plot, keys []key, bases ...basis) figure {
+	return figure{title, reading, keys, p.finish(title + ". " + reading), bases}
+}
+
+// A key is an entry of a legend: a shape, drawn around the origin, and its meaning.
+type key struct{ Class, Outline, Words string }
+
+func markerKey(class, outline, words string) key { return key{"marker " + class, outline, words} }
+func barKey(class, words string) key             { return key{"bar " + class, "M-8-5h16v10h-16z", words} }
+func lineKey(class, words string) key            { return key{class, "M-9 0h18", words} }
+
+// A numberTable comes in parts that fit a printed page. The first row of each is its header.
+type numberTable struct {
+	Title string
+	Parts [][][]string
+	Bases []basis
+}
+
+// newNumberTable puts columns beside their labels.
+func newNumberTable(title string, labels []string, columns [][]string, bases ...basis) numberTable {
+	const mostColumns, widestCell = 5, 40
+	table := numberTable{Title: title, Bases: bases}
+	for some := range slices.Chunk(columns, mostColumns) {
+		rows := make([][]string, len(labels))
+		for i, label := range labels {
+			rows[i] = []string{label}
+			for _, column := range some {
+				rows[i] = append(rows[i], text.Shorten(column[i], widestCell))
+			}
+		}
+		table.Parts = append(table.Parts, rows)
+	}
+	return table
+}
+
+func (p *page) write(w io.Writer) error {
+	layout, err := template.New("page").Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	p.Source = text.Shorten(p.Source, nameWidth)
+	// The page's policy lets it load nothing, and run no script but this one.
+	digest := sha256.Sum256([]byte(pageScript))
+	return layout.Execute(w, map[string]any{
+		"Page": p, "Style": pageStyle, "Script": pageScript, "Digest": base64.StdEncoding.EncodeToString(digest[:]),
+	})
+}

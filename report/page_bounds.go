@@ -1,0 +1,301 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/overfit/overfit"
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/split"
+)
+
+// HTML writes the comparison as one page that loads nothing.
+func (b Bounds) HTML(w io.Writer, origin Origin) (err error) {
+	level := b.focus()
+	tightest := b.tightest(level)
+	p := page{Source: b.Source, Tiles: b.tiles(level, tightest), Origin: origin}
+	p.Verdict = phraseOf(func(name string) string {
+		return fmt.Sprintf("The chosen candidate drops by at least %s with a chance of %s. The tightest guaranteed bound, %s, gives %s%s.",
+			epsWords(level.Eps), probability(level.Q, 3), name, magnitude(level.Values[tightest].Quantity, 3), timesQ(", which is ", level.Ratios[tightest], " times as much"))
+	}, b.Bounds[tightest].Name)
+	p.Remarks = []phrase{{Before: fmt.Sprintf("The choice is made on %s and tested on the other %s, with %v ties. A bound of 1 or more says nothing.",
+		text.Count(b.Procedure.Train, "random item"), text.Number(b.Procedure.Test()), b.Procedure.Ties)}}
+	p.addFact("Read", Analysis{overfit.Result{Table: b.Table}, b.Source, b.Reading}.readingSentence())
+	for _, warning := range b.Warnings {
+		p.addFact("Note", warning.Message)
+	}
+
+	p.Sections = []section{{Figures: []figure{b.levelFigure(level), b.certifiedFigure()}}}
+	if len(b.Levels) > 1 {
+		p.Sections[0].Figures = append(p.Sections[0].Figures, b.spreadFigure(tightest))
+	}
+	if level.Factors != nil {
+		p.Sections[0].Figures = append(p.Sections[0].Figures, factorFigure(level))
+	}
+	p.Sections = append(p.Sections, section{Title: "The numbers", Tables: b.numberTables(), Facts: b.conditions()})
+
+	fields := []listField{chanceField("Chosen", standingOf(level.Q), b.Chosen, share)}
+	if b.ChosenAtMost != nil {
+		fields = append(fields, chanceField("At most", isBound, b.ChosenAtMost, share))
+	}
+	if p.Candidates, err = newCandidateList(b.Table, fields...); err != nil {
+		return err
+	}
+	return p.write(w)
+}
+
+func epsWords(eps split.Eps) string { return text.Shorten(eps.String(), 25) }
+
+// timesQ writes a ratio between two words, or nothing where there is none.
+func timesQ(before string, ratio split.Quantity, after string) string {
+	if ratio.Kind == split.Absent {
+		return ""
+	}
+	return before + magnitude(ratio, 3) + after
+}
+
+func log10(q split.Quantity) float64 { return q.Log() / math.Ln10 }
+
+// focus returns the level at which a user would most want a bound: that whose Q
+// is nearest to 1 - confidence, in ratio.
+func (b Bounds) focus() overfit.Level {
+	misfit := func(level overfit.Level) float64 { return math.Abs(level.Q.Log() - math.Log1p(-b.Confidence)) }
+	return slices.MinFunc(b.Levels, func(x, y overfit.Level) int { return cmp.Compare(misfit(x), misfit(y)) })
+}
+
+// tightest returns the lowest of the guaranteed bounds, of which there are always some.
+func (b Bounds) tightest(level overfit.Level) int {
+	best := -1
+	for i, bound := range b.Bounds {
+		if bound.Guaranteed && (best < 0 || level.Values[i].Log() < level.Values[best].Log()) {
+			best = i
+		}
+	}
+	return best
+}
+
+func (b Bounds) tiles(level overfit.Level, tightest int) []tile {
+	truth := func(label string, q split.Quantity, class string) tile {
+		value, stderr, _ := strings.Cut(probability(q, 3), " ±")
+		if stderr != "" {
+			stderr = "±" + stderr + ", "
+		}
+		return tile{label, value, stderr + "at eps = " + epsWords(level.Eps), standingOf(q), class}
+	}
+	local := text.Number(int(b.Local.Value))
+	if b.Local.Kind == split.Bracket {
+		local = span(text.Number(int(b.Local.Low)), text.Number(int(b.Local.High)))
+	}
+	return []tile{
+		truth("True Q", level.Q, "seen"), truth("True R", level.R, "ink"),
+		{"Tightest", magnitude(level.Values[tightest].Quantity, 3), b.Bounds[tightest].Name, isBound, "held"},
+		{"Can be chosen", local, "of " + text.Count(b.Distinct, "distinct candidate"), standingOf(b.Local), "faint"},
+	}
+}
+
+func (b Bounds) truthBases() []basis {
+	q, r := standingOf(b.Levels[0].Q), standingOf(b.Levels[0].R)
+	if b.UniformProcedure.Method == b.Procedure.Method {
+		return []basis{{q, "Q and R " + wayOf(b.Procedure) + "."}}
+	}
+	return []basis{{q, "Q " + wayOf(b.Procedure) + "."}, {r, "R " + wayOf(b.UniformProcedure) + "."}}
+}
+
+var guaranteeBasis = basis{isBound, "Each is proved, except those marked ~, which are only estimates."}
+
+// boundRow starts the row of a bound, which is hollow unless it is guaranteed.
+func (b Bounds) boundRow(i int) row {
+	r := row{label: b.labels()[i], class: "held", tip: b.Bounds[i].Note}
+	if !b.Bounds[i].Guaranteed {
+		r.class = "hollow"
+	}
+	return r
+}
+
+// valueAxis spans 1 and every positive value at the levels.
+func valueAxis(title string, levels ...overfit.Level) axis {
+	low, high := 0.0, 0.0
+	include := func(q split.Quantity) {
+		if power := log10(q); !math.IsInf(power, 0) {
+			low, high = min(low, power), max(high, power)
+		}
+	}
+	for _, level := range levels {
+		include(level.Q)
+		include(level.R)
+		for _, value := range level.Values {
+			include(value.Quantity)
+		}
+	}
+	return logAxis(title, low, high)
+}
+
+func (b Bounds) levelFigure(level overfit.Level) figure {
+	x, q := valueAxis("Chance (log scale)", level), log10(level.Q)
+	rows := []row{
+		{label: "true Q", value: probability(level.Q, 3), class: "seen", outline: dot, to: q},
+		{label: "true R", value: probability(level.R, 3), class: "ink", outline: diamond, to: log10(level.R)},
+	}
+	for i, value := range level.Values {
+		r := b.boundRow(i)
+		r.value, r.outline, r.to = magnitude(value.Quantity, 3), square, log10(value.Quantity)
+		r.tip = strings.TrimSpace(timesQ("", level.Ratios[i], " times Q. ") + r.tip)
+		rows = append(rows, r)
+	}
+	slices.SortStableFunc(rows[2:], func(x, y row) int { return cmp.Compare(x.to, y.to) })
+	for i := range rows {
+		if rows[i].from = q; math.IsInf(rows[i].to, -1) {
+			rows[i].class = "" // a log axis has no place for 0
+		}
+	}
+	p := newRows(x, len(rows))
+	p.box("area faint", x.at(0), 18, 1, p.bottom, "")
+	p.drawRows(rows)
+	keys := []key{markerKey("held", square, "Guaranteed"), markerKey("hollow", square, "Only an estimate"), barKey("area faint", "Above 1")}
+	return newFigure("Every bound at eps = "+epsWords(level.Eps), "Each line runs from the true Q to a bound, so the shorter it is, the tighter the bound.",
+		p, keys, append(b.truthBases(), guaranteeBasis)...)
+}
+
+func (b Bounds) certifiedFigure() figure {
+	var rows []row
+	bases := []basis{guaranteeBasis}
+	for i, eps := range b.Certified {
+		r := b.boundRow(i)
+		if eps != nil {
+			r.value, r.to = eps.String(), eps.Float()
+		} else {
+			r.value, r.class, r.to = "none", "", math.Inf(1)
+		}
+		rows = append(rows, r)
+	}
+	slices.SortStableFunc(rows, func(x, y row) int { return cmp.Compare(x.to, y.to) })
+	if q := b.Quantile; q != nil {
+		rows = slices.Insert(rows, 0, row{label: "true Q", value: q.Eps.String(), class: "seen", to: q.Eps.Float()})
+		truth := basis{isExact, "The true level is found over all splits, to the digits shown."}
+		if q.Sampled {
+			truth = basis{isEstimate, "The true level is found from sampled splits."}
+		}
+		bases = slices.Insert(bases, 0, truth)
+	}
+	most := 1e-9
+	for _, r := range rows {
+		if r.class != "" {
+			most = max(most, r.to)
+		}
+	}
+	p := newRows(axis{high: most}, len(rows))
+	p.drawRows(rows)
+	return newFigure("What each bound certifies", "Each bar is the eps that the drop stays below with "+confidencePercent(b.Confidence)+
+		" confidence, so shorter is better.", p, []key{barKey("seen", "Truth"), barKey("held", "Guaranteed"), barKey("hollow", "Only an estimate")}, bases...)
+}
+
+func (b Bounds) spreadFigure(tightest int) figure {
+	levels := slices.SortedFunc(slices.Values(b.Levels), func(x, y overfit.Level) int { return x.Eps.Rat().Cmp(y.Eps.Rat()) })
+	x := percentAxis("eps, in points", "", levels[0].Eps.Float(), levels[len(levels)-1].Eps.Float())
+	p := newPlot(x, valueAxis("Chance (log scale)", levels...))
+	p.box("area faint", 0, p.top, 1, p.down(0), "")
+	draw := func(name, class, outline string, value func(overfit.Level) split.Quantity) {
+		var line []point
+		for _, level := range levels {
+			if power := log10(value(level)); !math.IsInf(power, 0) {
+				line = append(line, point{level.Eps.Float(), power})
+			}
+		}
+		p.curve("line "+class, line, name)
+		for i := 0; outline != "" && i < len(line); i++ {
+			p.mark(class, outline, line[i], name)
+		}
+	}
+	for i, label := range b.labels() {
+		class := "thin faint"
+		if !b.Bounds[i].Guaranteed {
+			class += " dashed"
+		}
+		draw(label, class, "", func(level overfit.Level) split.Quantity { return level.Values[i].Quantity })
+	}
+	name := b.Bounds[tightest].Name
+	draw(name, "held", square, func(level overfit.Level) split.Quantity { return level.Values[tightest].Quantity })
+	draw("true R", "ink", diamond, func(level overfit.Level) split.Quantity { return level.R })
+	draw("true Q", "seen", dot, func(level overfit.Level) split.Quantity { return level.Q })
+	keys := []key{
+		markerKey("seen", dot, "True Q"), markerKey("ink", diamond, "True R"), markerKey("held", square, name),
+		lineKey("line thin faint", "Other bounds"), lineKey("line thin faint dashed", "Only estimates"),
+	}
+	return newFigure("Every bound against eps", "The height of a line above the true Q is the factor by which it overestimates, "+
+		"and a line ends where its value is 0.", p, keys, b.truthBases()...)
+}
+
+// factorFigure lays the four factors end to end.
+func factorFigure(level overfit.Level) figure {
+	f, cells := level.Factors, factorCells(*level.Factors)
+	var rows []row
+	reached, low, high := 0.0, 0.0, 0.0
+	for i, factor := range []split.Quantity{f.R1, f.R2, f.R3, f.R4} {
+		rows = append(rows, row{label: factorLabels[i], value: cells[i], class: "held", from: reached, to: reached + log10(factor)})
+		reached += log10(factor)
+		low, high = min(low, reached), max(high, reached)
+	}
+	rows = append(rows, row{label: factorLabels[4], value: cells[4], class: "ink", to: reached})
+	p := newRows(logAxis("Times Q (log scale)", low, high), len(rows))
+	p.drawRows(rows)
+	return newFigure("Why the VC bound is above Q", "The factors multiply to the excess of D × 1.5 exp(-eps² l) over Q at eps = "+
+		epsWords(level.Eps)+", so the longest bar is the main cause.", p, nil, factorBasis(level))
+}
+
+func factorBasis(level overfit.Level) basis {
+	if level.Q.Kind == split.Estimate {
+		return basis{isEstimate, "The factors rest on the sampled Q, and on the candidates that sampled splits chose."}
+	}
+	return basis{isExact, "The factors rest on the true Q."}
+}
+
+func (b Bounds) numberTables() []numberTable {
+	var values, ratios, factors [][]string
+	withFraction := func(value string, q split.Quantity) string {
+		if fraction := shortFraction(q); strings.Contains(fraction, "/") {
+			return value + " = " + fraction
+		}
+		return value
+	}
+	for _, level := range b.Levels {
+		eps := level.Eps.String()
+		values = append(values, b.column(eps, withFraction(probability(level.Q, 3), level.Q), withFraction(probability(level.R, 3), level.R),
+			func(i int) string {
+				return withFraction(magnitude(level.Values[i].Quantity, 3), level.Values[i].Quantity)
+			}))
+		if level.Factors != nil {
+			ratios = append(ratios, slices.Delete(b.ratioColumn(eps, level), 1, 2))
+			factors = append(factors, append([]string{eps}, factorCells(*level.Factors)...))
+		}
+	}
+	bases := append(b.truthBases(), guaranteeBasis)
+	tables := []numberTable{newNumberTable("The chance that the chosen candidate (Q) or any (R) drops by at least eps",
+		b.labels("eps", "true Q", "true R"), values, bases...)}
+	if factors == nil {
+		return tables
+	}
+	return append(tables, newNumberTable("The same, as a multiple of Q", b.labels("eps", "true R"), ratios, bases...),
+		newNumberTable("The factors of overestimation", append([]string{"eps"}, factorLabels...), factors, factorBasis(b.focus())))
+}
+
+// conditions gives each bound's note, and the reason for each that is left out.
+func (b Bounds) conditions() (facts []fact) {
+	add := func(name, words string) {
+		if last := len(facts) - 1; last >= 0 && facts[last].Words == words {
+			facts[last].Label += ", " + name
+		} else if words != "" {
+			facts = append(facts, fact{Label: name, Words: words})
+		}
+	}
+	for i, label := range b.labels() {
+		add(label, b.Bounds[i].Note)
+	}
+	for _, omission := range b.Omitted {
+		add(omission.Name, "Left out. "+omission.Reason)
+	}
+	return facts
+}

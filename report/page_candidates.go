@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"html/template"
+	"slices"
+
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// A candidateList is the table that sorts and filters. Its first rows are in the
+// page itself, and page.js draws any others from Data.
+type candidateList struct {
+	Columns   []listColumn
+	Rows      [][]string // the name, then a cell for each column
+	Count     string
+	Shortened bool // some names have lost their middle
+	Data      template.JS
+}
+
+// A listColumn stores each distinct cell once, in rising order, so that a row's
+// index is also its key for sorting.
+type listColumn struct {
+	Title    string   `json:"-"`
+	Standing standing `json:"-"`
+	Cells    []string `json:"cells"`
+	Of       []int    `json:"of"` // by row
+}
+
+// A listField is a column before it is packed. It goes by the table's columns.
+type listField struct {
+	title    string
+	standing standing
+	key      func(j int) float64
+	cell     func(j int) string
+}
+
+func chanceField(title string, standing standing, chances []split.Quantity, format func(split.Quantity) string) listField {
+	return listField{title, standing, func(j int) float64 { return chances[j].Log() }, func(j int) string { return format(chances[j]) }}
+}
+
+func (f listField) pack(order []int) listColumn {
+	keys, rows := make([]float64, len(order)), make([]int, len(order))
+	for row, j := range order {
+		keys[row], rows[row] = f.key(j), row
+	}
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
+	column := listColumn{Title: f.title, Standing: f.standing, Of: make([]int, len(order))}
+	for i, row := range rows {
+		if i == 0 || keys[row] != keys[rows[i-1]] {
+			column.Cells = append(column.Cells, f.cell(order[row]))
+		}
+		column.Of[row] = len(column.Cells) - 1
+	}
+	return column
+}
+
+// newCandidateList lists every candidate by score, with the fields after that.
+func newCandidateList(table *matrix.Table, fields ...listField) (*candidateList, error) {
+	const firstRows = 15
+	order := make([]int, table.Candidates())
+	for j := range order {
+		order[j] = j
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(table.Mean(j), table.Mean(i)) })
+	list := &candidateList{Count: text.Number(len(order))}
+	score := listField{"Score", isExact, table.Mean, func(j int) string { return percent(table.Mean(j)) }}
+	for _, field := range append([]listField{score}, fields...) {
+		list.Columns = append(list.Columns, field.pack(order))
+	}
+	names, err := list.encode(table, order)
+	for row, name := range names[:min(firstRows, len(names))] {
+		cells := []string{name}
+		for _, column := range list.Columns {
+			cells = append(cells, column.Cells[column.Of[row]])
+		}
+		list.Rows = append(list.Rows, cells)
+	}
+	return list, err
+}
+
+// encode sets Data, and returns the names in it. It shortens the longest of them
+// where a page of 10,000 candidates would otherwise pass 2 MB.
+func (l *candidateList) encode(table *matrix.Table, order []int) (names []string, err error) {
+	const bytesPerRow, widest, narrowest = 175, 1000, 8
+	budget := bytesPerRow * max(10_000, len(order))
+	names = make([]string, len(order))
+	for width := widest; ; {
+		longest := 0
+		for row, j := range order {
+			if names[row] = text.Safe(table.Name(j)); len(names[row]) > width {
+				whole := names[row]
+				names[row] = text.Shorten(whole, width)
+				l.Shortened = l.Shortened || names[row] != whole
+			}
+			longest = max(longest, len(names[row]))
+		}
+		// Marshal escapes angle brackets, so no name can end the script element.
+		data, err := json.Marshal(map[string]any{"names": names, "columns": l.Columns})
+		if l.Data = template.JS(data); err != nil || len(data) <= budget || width == narrowest {
+			return names, err
+		}
+		width = max(narrowest, int(0.9*float64(min(width, longest))*float64(budget)/float64(len(data))))
+	}
+}

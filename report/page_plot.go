@@ -1,0 +1,228 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"html/template"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+)
+
+// An axis maps values to shares of its length. A logarithmic one takes decimal
+// logarithms, so that it reaches beyond the range of float64.
+type axis struct {
+	title     string
+	low, high float64
+	ticks     []tick
+}
+
+type tick struct {
+	value float64
+	label string
+}
+
+func (a axis) at(value float64) float64 { return max(0, min(1, (value-a.low)/(a.high-a.low))) }
+
+// roundStep returns the least of 1, 2 or 5 times a power of ten that is at least size.
+func roundStep(size float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(size)))
+	for _, factor := range []float64{1, 2, 5} {
+		if factor*power >= size*(1-1e-9) {
+			return factor * power
+		}
+	}
+	return 10 * power
+}
+
+// steppedAxis has a tick at each multiple of the step between its ends.
+func steppedAxis(title string, low, high, step float64, label func(float64) string) axis {
+	a := axis{title: title, low: low, high: high}
+	for i := int(math.Ceil(low/step - 1e-9)); float64(i) <= high/step+1e-9; i++ {
+		a.ticks = append(a.ticks, tick{float64(i) * step, label(float64(i) * step)})
+	}
+	return a
+}
+
+// percentAxis shows shares as hundredths, followed by the unit.
+func percentAxis(title, unit string, low, high float64) axis {
+	if high-low < 1e-6 {
+		low, high = min(low, 0.99), min(1, high+0.01)
+	}
+	step := roundStep((high - low) / 6)
+	decimals := max(0, int(math.Ceil(-math.Log10(100*step)-1e-9)))
+	return steppedAxis(title, low, high, step, func(share float64) string {
+		return strconv.FormatFloat(100*share, 'f', decimals, 64) + unit
+	})
+}
+
+// scoreAxis leaves some room around the scores, but none outside [0, 1].
+func scoreAxis(title string, low, high float64) axis {
+	room := (high - low) / 8
+	return percentAxis(title, "%", max(0, low-room), min(1, high+room))
+}
+
+func countAxis(title string, most int) axis {
+	return steppedAxis(title, 0, 1.05*float64(most), max(1, roundStep(float64(most)/5)),
+		func(count float64) string { return text.Number(int(math.Round(count))) })
+}
+
+// logAxis runs over whole powers of ten.
+func logAxis(title string, low, high float64) axis {
+	low, high = math.Floor(low), max(math.Floor(low)+1, math.Ceil(high))
+	return steppedAxis(title, low, high, max(1, roundStep((high-low)/6)), func(power float64) string {
+		if math.Abs(power) > 4 {
+			return fmt.Sprintf("1e%+.0f", power)
+		}
+		if power < 0 {
+			return strconv.FormatFloat(math.Pow(10, power), 'f', int(-power), 64)
+		}
+		return text.Number(int(math.Pow(10, power)))
+	})
+}
+
+// A plot is an SVG picture as wide as its card. Across, it measures in shares of
+// that width, and downwards in pixels, so its text keeps one size on any screen.
+// Classes in page.css give it its colours. Every string that it is handed as text
+// is escaped.
+type plot struct {
+	svg         strings.Builder
+	x, y        axis
+	top, bottom float64 // of the area between the axes
+}
+
+// The outlines of markers, which tell series apart without their colours.
+const (
+	dot     = "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0"
+	square  = "M-4.5-4.5h9v9h-9z"
+	diamond = "M-6 0L0-6 6 0 0 6z"
+	wedge   = "M-1-7L9 0-1 7z"
+)
+
+// newPlot draws a pair of axes.
+func newPlot(x, y axis) *plot {
+	p := &plot{x: x, y: y, top: 26, bottom: 226}
+	p.label("side-title", 0, 10, y.title)
+	for _, t := range y.ticks {
+		p.line("grid", 0, p.down(t.value), 1, p.down(t.value))
+		p.label("side", 0, p.down(t.value), t.label)
+	}
+	p.drawFoot()
+	return p
+}
+
+func (p *plot) drawFoot() {
+	p.line("axis", 0, p.bottom, 1, p.bottom)
+	for _, t := range p.x.ticks {
+		p.line("axis", p.x.at(t.value), p.bottom, p.x.at(t.value), p.bottom+4)
+		p.label("middle quiet", p.x.at(t.value), p.bottom+14, t.label)
+	}
+	p.label("middle quiet", 0.5, p.bottom+33, p.x.title)
+}
+
+func (p *plot) down(value float64) float64 { return p.bottom - p.y.at(value)*(p.bottom-p.top) }
+
+func (p *plot) printf(format string, args ...any) { fmt.Fprintf(&p.svg, format, args...) }
+
+// tip is what a pointer that rests on a shape shows.
+func tip(words string) string {
+	if words == "" {
+		return ""
+	}
+	return "<title>" + html.EscapeString(words) + "</title>"
+}
+
+func (p *plot) label(class string, x, y float64, words string) {
+	p.printf(`<text class="%s" x="%.2f%%" y="%.1f">%s</text>`, class, 100*x, y, html.EscapeString(words))
+}
+
+func (p *plot) line(class string, x1, y1, x2, y2 float64) {
+	p.printf(`<line class="%s" x1="%.2f%%" y1="%.1f" x2="%.2f%%" y2="%.1f"/>`, class, 100*x1, y1, 100*x2, y2)
+}
+
+func (p *plot) box(class string, x1, y1, x2, y2 float64, words string) {
+	p.printf(`<rect class="%s" x="%.2f%%" y="%.1f" width="%.2f%%" height="%.1f">%s</rect>`,
+		class, 100*min(x1, x2), min(y1, y2), 100*math.Abs(x2-x1), math.Abs(y2-y1), tip(words))
+}
+
+func (p *plot) marker(class, outline string, x, y float64, words string) {
+	p.printf(`<svg x="%.2f%%" y="%.1f"><path class="marker %s" d="%s">%s</path></svg>`, 100*x, y, class, outline, tip(words))
+}
+
+// A point is a pair of values on the axes.
+type point struct{ x, y float64 }
+
+func (p *plot) mark(class, outline string, at point, words string) {
+	p.marker(class, outline, p.x.at(at.x), p.down(at.y), words)
+}
+
+// curve joins points, in a frame that stretches across, since they take no percentages.
+func (p *plot) curve(class string, points []point, words string) {
+	p.printf(`<svg viewBox="0 0 100 1" height="1" preserveAspectRatio="none"><polyline class="%s" points="`, class)
+	for _, at := range points {
+		p.printf("%.2f,%.1f ", 100*p.x.at(at.x), p.down(at.y))
+	}
+	p.printf(`">%s</polyline></svg>`, tip(words))
+}
+
+// column draws a bar of a histogram, tall enough to be seen beside any other.
+func (p *plot) column(class string, middle, width, height float64, words string) {
+	const filled, leastHeight = 0.88, 1.5
+	p.box("bar "+class, p.x.at(middle-filled*width/2), p.bottom, p.x.at(middle+filled*width/2),
+		min(p.down(height), p.bottom-leastHeight), words)
+}
+
+// rule draws an upright line at a value.
+func (p *plot) rule(class string, value float64) {
+	p.line("rule "+class, p.x.at(value), p.top, p.x.at(value), p.bottom)
+}
+
+func (p *plot) finish(description string) template.HTML {
+	class, height := "rows", p.bottom+2
+	if p.y.ticks != nil {
+		class = "axes"
+	}
+	if p.x.ticks != nil {
+		height += 40
+	}
+	return template.HTML(fmt.Sprintf(`<svg class="plot %s" height="%.0f" role="img" aria-label="%s">%s</svg>`,
+		class, height, html.EscapeString(description), p.svg.String()))
+}
+
+// A row is a labelled value on a track: a marker at to, or without an outline a
+// bar that starts at from. A row without a class has an empty track.
+type row struct {
+	label, value   string
+	class, outline string
+	from, to       float64
+	tip            string
+}
+
+const rowHeight = 34
+
+// newRows returns a plot with room for so many rows, to be drawn over any background.
+func newRows(x axis, count int) *plot { return &plot{x: x, bottom: float64(count*rowHeight + 4)} }
+
+func (p *plot) drawRows(rows []row) {
+	for i, r := range rows {
+		y := float64(i * rowHeight)
+		p.line("grid", 0, y+25, 1, y+25)
+		p.printf(`<svg class="clip" width="78%%">`)
+		p.label("halo", 0, y+10, r.label)
+		p.printf(`</svg>`)
+		p.label("end halo strong", 1, y+10, r.value)
+		switch {
+		case r.class == "":
+		case r.outline == "":
+			p.box("bar "+r.class, p.x.at(r.from), y+20, p.x.at(r.to), y+30, r.tip)
+		default:
+			p.line("stem "+r.class, p.x.at(r.from), y+25, p.x.at(r.to), y+25)
+			p.marker(r.class, r.outline, p.x.at(r.to), y+25, r.tip)
+		}
+	}
+	if p.x.ticks != nil {
+		p.drawFoot()
+	}
+}
