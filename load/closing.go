@@ -44,7 +44,10 @@ func (r *rowReader) sumsUp(row grid.Row, atEnd bool) bool {
 	case named != noSummary && odd, named == sureSummary && !r.long():
 		return true
 	}
-	return r.block != nil && r.label == nil && (named != noSummary || odd && r.rows >= 3 && len(r.values) >= 2) && r.addsUp(cells)
+	// Under a name in another language, only the arithmetic shows it. An id with a digit is no such name.
+	numbered := slices.ContainsFunc(r.keys, func(f *field) bool { return strings.ContainsAny(cells[f.at], "0123456789") })
+	suspect := named != noSummary || odd && !numbered && r.rows >= 3 && len(r.values) >= 2
+	return suspect && r.block != nil && r.label == nil && r.addsUp(cells)
 }
 
 // addsUp reports whether a row holds the sums of the columns so far, or their

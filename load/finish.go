@@ -52,6 +52,9 @@ func (l *loader) table() (*matrix.Table, error) {
 	if spec.Strata, err = l.labelsOf(&l.strata, l.options.StratifyPattern, "stratum", "--stratify-pattern"); err != nil {
 		return nil, err
 	}
+	if l.options.Group != "" && spec.Groups == nil || l.options.Stratify != "" && spec.Strata == nil {
+		return nil, errors.New("it has no column of groups or strata: take them from the item ids with --group-pattern or --stratify-pattern")
+	}
 	for j, c := range l.columns {
 		if spec.Columns[j] = l.complete(c); l.err != nil {
 			return nil, l.err
@@ -224,9 +227,12 @@ func (l *loader) missingError(cells int64, gaps matrix.Bits, lacking []*column) 
 	word := slices.IndexFunc(gaps, func(gap uint64) bool { return gap != 0 })
 	bit := bits.TrailingZeros64(gaps[word])
 	c := lacking[slices.IndexFunc(lacking, func(c *column) bool { return c.scored(word)>>bit&1 == 0 })]
-	where := fmt.Sprintf("item %s of candidate %s", quote(l.id(64*word+bit)), quote(c.name))
-	if place := l.places[c]; wordOf(c.holes, word)>>bit&1 != 0 && place.item == 64*word+bit && place.text != "" {
+	id := l.id(64*word + bit)
+	where := fmt.Sprintf("item %s of candidate %s", quote(id), quote(c.name))
+	if place, known := l.places[c]; known && place.item == 64*word+bit {
 		where += " (" + place.text + ")"
+	} else if other := cmp.Or(lookalike(id, l.count(), l.id), lookalike(c.name, len(lacking), func(j int) string { return lacking[j].name })); other != "" {
+		where += " (is " + quote(other) + " another spelling?)"
 	}
 	count := "1 cell is missing, for "
 	if cells > 1 {

@@ -174,7 +174,7 @@ func (l *loader) readHarness(stream *grid.JSON) error {
 	if err != nil {
 		return err
 	}
-	return run.record(passes)
+	return run.record(passes, stream.Unit)
 }
 
 func (run *harnessRun) itemOf(record gjson.Result, fields map[string]gjson.Result) (int, error) {
@@ -227,7 +227,7 @@ func metricsOf(record gjson.Result, fields map[string]gjson.Result) []string {
 }
 
 // record adds the scores of one filter and metric.
-func (run *harnessRun) record(passes []*pass) error {
+func (run *harnessRun) record(passes []*pass, unit string) error {
 	var filters, wanted []string
 	for _, p := range passes {
 		filters = append(filters, p.filter)
@@ -255,9 +255,9 @@ func (run *harnessRun) record(passes []*pass) error {
 	for _, sample := range p.samples {
 		score, err := m.score(sample.values[k])
 		if err != nil {
-			return &grid.LineError{Unit: "line", Line: sample.line, Err: grid.InColumn(quote(metric), err)}
+			return &grid.LineError{Unit: unit, Line: sample.line, Err: grid.InColumn(quote(metric), err)}
 		}
-		run.put(run.column, sample.item, score, "line", sample.line)
+		run.put(run.column, sample.item, score, unit, sample.line)
 	}
 	run.say("lm-evaluation-harness metric %s%s", quote(metric), otherwise("--score", p.metrics, metric))
 	if len(filters) > 1 || !slices.Contains([]string{"none", "1"}, filter) {

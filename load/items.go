@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A labelling gives some of the items a label each, such as their group.
@@ -116,12 +119,36 @@ func plainID(id string) string {
 	return plainName(id)
 }
 
-// plainName drops the apostrophe that keeps a name from being a formula.
+// plainName spells a name canonically, and drops the apostrophe that keeps it from being a formula.
 func plainName(name string) string {
 	if name != "" && name[0] == '\'' {
 		if rest := strings.TrimLeft(name, "' "); rest != "" && strings.Contains("=+-@", rest[:1]) {
-			return name[1:]
+			name = name[1:]
+		}
+	}
+	return canonical(name)
+}
+
+// canonical removes the differences that no reader can see: how accents are
+// composed, and no-break spaces.
+func canonical(name string) string {
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			return norm.NFC.String(strings.ReplaceAll(name, "\u00a0", " "))
 		}
 	}
 	return name
+}
+
+// lookalike returns another of the names that differs from the given one only
+// in letter case, punctuation, width or leading zeros, or else "".
+func lookalike(name string, count int, nameOf func(int) string) string {
+	fold := func(s string) string { return strings.TrimLeft(keyOf(norm.NFKC.String(s)), "0") }
+	key := fold(name)
+	for k := range count {
+		if other := nameOf(k); other != name && fold(other) == key {
+			return other
+		}
+	}
+	return ""
 }

@@ -267,19 +267,22 @@ func (s *survey) checkLayout(y *layout) error {
 	}
 	cell := slices.Concat(y.item, y.scope, y.candidate, y.variant, s.usual(roleRepeat, nil))
 	repeats := s.distinct(cell...) < len(s.rows)
+	if s.options.Item == nil {
+		words = append(words, s.usual(roleID, func(f *field) bool { return f.roles&roleRepeat == 0 })...)
+	}
 	for _, f := range words {
 		if s.distinct(f) == 1 {
 			y.steady = append(y.steady, f)
 		} else if repeats && s.distinct(append(cell, f)...) == len(s.rows) {
-			return s.errToldApart(f)
+			return s.errToldApart(y, f)
 		}
 	}
 	return nil
 }
 
-func (s *survey) errToldApart(f *field) error {
-	return fmt.Errorf("rows with the same ids differ in %s: add that column to --candidate or --item, "+
-		"or pass --ignore %[1]s to average them as repeats", quote(s.title(f)))
+func (s *survey) errToldApart(y *layout, f *field) error {
+	return fmt.Errorf("rows with the same %s differ in %s: name every column that tells items or candidates apart with --item or --candidate, "+
+		"or pass --ignore %[2]s to average the rows as repeats", list(s.titles(slices.Concat(y.item, y.candidate))), quote(s.title(f)))
 }
 
 var errNoIDs = errors.New("it has no item ids, and files are never joined by the order of their rows: " +

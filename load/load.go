@@ -127,8 +127,8 @@ func (l *loader) read(stream io.Reader, f file, logsOnly bool) error {
 	return withStream(l.ctx, stream, f.name, func(content *grid.File) (err error) {
 		switch readLog := l.recognize(content); {
 		case readLog != nil:
-			l.logFound = l.logFound || f.found
 			err = readLog()
+			l.logFound = l.logFound || f.found && len(l.fresh) > 0
 		case logsOnly:
 			err = errNoLog
 		case content.Array != nil && !l.options.namesColumns():

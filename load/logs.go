@@ -86,7 +86,7 @@ func eachRecord(stream *grid.JSON, visit func(record gjson.Result) error) error 
 			return err
 		}
 		if err := visit(gjson.Parse(record)); err != nil {
-			return &grid.LineError{Unit: "line", Line: stream.Line, Err: err}
+			return &grid.LineError{Unit: stream.Unit, Line: stream.Line, Err: err}
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/overfit/overfit/load"
 	"github.com/overfit/overfit/matrix"
 )
@@ -68,7 +70,8 @@ func encodings(random *rand.Rand, rows [][]float64) map[string]string {
 	words := strings.NewReplacer(",0.5", ",0.5", ",0", ",False", ",1", ",True", "\n", "\r\n")
 	decimals := strings.NewReplacer(",0.5", ",0.5", ",0", ",0.0", ",1", ",1.0")
 	all := map[string]string{
-		"words": words.Replace(wide.String()), "decimals": decimals.Replace(wide.String()),
+		"Parquet": parquetOf(rows),
+		"words":   words.Replace(wide.String()), "decimals": decimals.Replace(wide.String()),
 		"wide": wide.String(), "timed": timed.String(), "JSON": json.String(), "transposed": turned.String(), "long": long.String(),
 		"float64 rows": npy("<f8", false, shape, byRow) + labels, "float32 columns": npy(">f4", true, shape, convert[float32](byColumn)) + labels,
 	}
@@ -78,6 +81,32 @@ func encodings(random *rand.Rand, rows [][]float64) map[string]string {
 		all["int16 rows"] = npy(">i2", false, shape, convert[int16](byRow)) + labels
 	}
 	return all
+}
+
+// parquetOf mixes the types of column, in several row groups.
+func parquetOf(rows [][]float64) string {
+	group := parquet.Group{"item": parquet.String()}
+	for j := range rows[0] {
+		node := []parquet.Node{parquet.Leaf(parquet.BooleanType), parquet.Int(32), parquet.Optional(parquet.Int(64))}[j%3]
+		if slices.ContainsFunc(rows, func(row []float64) bool { return row[j] == 0.5 }) {
+			node = parquet.Leaf(parquet.DoubleType)
+		}
+		group[fmt.Sprint("c", j)] = node
+	}
+	var file bytes.Buffer
+	writer := parquet.NewWriter(&file, parquet.NewSchema("table", group), parquet.MaxRowsPerRowGroup(3000))
+	for i, row := range rows {
+		record := map[string]any{"item": fmt.Sprint("q", i)}
+		for j, score := range row {
+			name := fmt.Sprint("c", j)
+			record[name] = map[parquet.Kind]any{
+				parquet.Boolean: score == 1, parquet.Int32: int32(score), parquet.Int64: int64(score), parquet.Double: score,
+			}[group[name].Type().Kind()]
+		}
+		_ = writer.Write(record) // a fault shows when the file is read
+	}
+	_ = writer.Close()
+	return file.String()
 }
 
 func convert[T uint8 | int16 | float32](values []float64) []T {
@@ -176,6 +205,7 @@ func TestLimits(t *testing.T) {
 		"limit of 1,000,000 candidates":  io.LimitReader(repeating("item", ",a"), 1<<22),
 		"limit of 256 MB":                repeating(`{"item":"`, "x"),
 		"limit of 10,000,000,000 cells":  strings.NewReader(npy("|b1", false, "10000000, 1001", []byte{})),
+		"limit of a million entries":     repeating(`{"a":[`, "1,"),
 		"nearly all cells are missing":   strings.NewReader("item,model,score\n" + count(100_000, "q%d,m%[1]d,1\n")),
 		"it is compressed many times ov": strings.NewReader(gzipped(gzipped(gzipped(clean)))),
 	} {

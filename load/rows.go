@@ -61,7 +61,7 @@ func (l *loader) readTable(content *grid.File) error {
 		return err
 	}
 	if r.conclude(); r.moved != nil && l.repeats > repeats && len(r.usual(roleRepeat, nil)) == 0 {
-		return r.errToldApart(r.moved)
+		return r.errToldApart(y, r.moved)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func (r *rowReader) prepare() error {
 	if r.transposed {
 		return r.prepareItems(titles)
 	}
-	if err := checkSize(1, len(titles)); err != nil {
+	if err := checkSize(max(1, r.table.Rows), len(titles)); err != nil {
 		return err
 	}
 	for _, title := range titles {
@@ -195,8 +195,8 @@ func (r *rowReader) readRows() error {
 }
 
 func (r *rowReader) release(held []grid.Row, atEnd bool) error {
-	for _, row := range held {
-		if r.sumsUp(row, atEnd) {
+	for i, row := range held {
+		if r.sumsUp(row, false) || atEnd && !slices.ContainsFunc(held[i:], func(later grid.Row) bool { return !r.sumsUp(later, true) }) {
 			r.say("Skipped %s %d, which sums up the table", r.table.Unit, row.Line)
 			continue
 		}
@@ -382,7 +382,7 @@ func (r *rowReader) candidateOf(row *grid.Row) *column {
 	if len(fields) == 0 {
 		return r.newColumn(identity{name: "row " + strconv.Itoa(r.rows), label: r.file.label})
 	}
-	number := r.names.find(joinCells(row, fields, "\x00"))
+	number := r.names.find(canonical(joinCells(row, fields, "\x00")))
 	if number < len(r.fresh) {
 		return r.fresh[number]
 	}

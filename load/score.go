@@ -97,7 +97,7 @@ func sameClass(prediction, label string) bool {
 	case kind >= grid.Number && labelKind >= grid.Number && !isLetter(prediction) && !isLetter(label):
 		return x == y
 	}
-	return strings.EqualFold(prediction, label)
+	return strings.EqualFold(canonical(prediction), canonical(label))
 }
 
 // isLetter finds a class such as N or F, which need not mean no or false.

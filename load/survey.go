@@ -52,7 +52,7 @@ func newSurvey(l *loader, table *grid.Table) *survey {
 	all, scale := make([]field, len(table.Names)), l.options.scale()
 	for j, name := range table.Names {
 		key := keyOf(name)
-		all[j] = field{at: j, name: plainName(name), key: key, roles: rolesByKey()[key], measure: isMeasure(name)}
+		all[j] = field{at: j, name: plainName(name), key: key, roles: rolesOf(name, key), measure: isMeasure(name)}
 		s.fields = append(s.fields, &all[j])
 	}
 	for _, row := range s.rows {
@@ -61,6 +61,7 @@ func newSurvey(l *loader, table *grid.Table) *survey {
 		}
 	}
 	s.readNestedNames()
+	s.doubtShortNames()
 	return s
 }
 
@@ -111,6 +112,20 @@ func (s *survey) readNestedNames() {
 	for ending, alike := range endings {
 		if len(alike) == 1 {
 			alike[0].key, alike[0].roles = ending, rolesByKey()[ending]
+		}
+	}
+}
+
+// doubtShortNames takes the roles from names that belong to a series of
+// candidates as often: y among x, y and z, and f1 among f1, f2 and f3.
+func (s *survey) doubtShortNames() {
+	for _, f := range s.fields {
+		switch {
+		case !f.scoring():
+		case f.key == "y" && !slices.ContainsFunc(s.fields, func(f *field) bool { return namesPrediction(f.name) }),
+			f.key == "f1" && slices.ContainsFunc(s.fields, func(f *field) bool { return f.key == "f2" }),
+			(f.key == "i" || f.key == "n") && !s.counts(f):
+			f.roles = 0
 		}
 	}
 }
@@ -178,8 +193,8 @@ func (s *survey) named(flag string, patterns ...string) (fields []*field, err er
 			return nil, fmt.Errorf("%s %s matches no column: choose from %s", flag, quote(pattern), list(s.titles(s.fields)))
 		}
 		for _, f := range found {
-			if f.taken = true; !slices.Contains(fields, f) {
-				fields = append(fields, f)
+			if !f.taken || !slices.Contains(fields, f) {
+				f.taken, fields = true, append(fields, f)
 			}
 		}
 	}

@@ -170,8 +170,8 @@ func (l *loader) readItemSet(content *grid.File) error {
 // leave out those that nobody solved, and inflate every score.
 func (l *loader) finishLists() error {
 	if l.unsent > 0 {
-		l.warn("not_submitted", "%s never submitted, and counted as unresolved. Pass --missing drop-items to keep only those that every run submitted.",
-			text.Count(l.unsent, "instance")+map[bool]string{true: " was", false: " were"}[l.unsent == 1])
+		l.warn("not_submitted", "Instances that a run never submitted count as unresolved (%s in all). "+
+			"Pass --missing drop-items to keep only those that every run submitted.", text.Number(l.unsent))
 	}
 	if l.listed > 0 && l.count() > l.listed {
 		return fmt.Errorf("item %s is not in %s: give --all-items the ids of the data set that was run", quote(l.id(l.listed)), l.options.AllItems)

@@ -38,6 +38,22 @@ func (s *survey) findValues(y *layout) error {
 			"or pass --ignore %[2]s if they are the candidates", list(s.titles(values)), quote(s.title(y.candidate[0])))
 	}
 	s.useScores(y, values, nil)
+	return s.doubtPredictions(values)
+}
+
+// doubtPredictions handles scores that are named as predictions, where no label
+// has a usual name. The one other column is then likely to be the label.
+func (s *survey) doubtPredictions(values []*field) error {
+	k := slices.IndexFunc(values, func(f *field) bool { return strings.Contains(f.key, "pred") && namesPrediction(f.name) })
+	if k < 0 || s.options.Ignore != nil {
+		return nil
+	}
+	others := slices.Concat(s.free((*field).binary), slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return namesPrediction(f.name) }))
+	if len(others) == 1 && others[0].binary() {
+		return fmt.Errorf("%s is named as a prediction: pass --label %s if that holds the true labels, or --score '*' if 1 means correct",
+			quote(values[k].name), quote(s.title(others[0])))
+	}
+	s.warn("maybe_predictions", "Columns such as %s were read with 1 as correct. If they are predictions, add the true labels and pass --label.", quote(values[k].name))
 	return nil
 }
 
@@ -186,6 +202,10 @@ func (s *survey) predicts(f *field, y *layout) bool {
 	}
 	if s.counts(f) {
 		return f.at > 0 && 2*right > len(s.rows)
+	}
+	// Among a few numbered classes, any small count is right now and then.
+	if f.text == 0 && 2*len(classes) <= len(s.rows) {
+		return 2*(right+known) > f.filled
 	}
 	return right > 0 || 2*known > len(s.rows)
 }

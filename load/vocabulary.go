@@ -33,13 +33,13 @@ var usualNames = []struct {
 	role  role
 	names string
 }{
-	{roleID, "item itemid exampleid instanceid questionid sampleid problemid taskid docid testid caseid testcaseid queryid " +
-		"qid imageid id uid uuid key"},
+	{roleID, "item itemid exampleid instanceid questionid problemid docid testid caseid testcaseid queryid " +
+		"qid imageid sampleid taskid id uid uuid key"},
 	{roleContent, "question problem example sample instance query input prompt text sentence image filename"},
 	{roleLooseID, "task taskname test testname testcase case name file doc idx index indexlevel0 unnamed0 rowid row rownumber number no nr n i"},
 	{roleScope, "benchmark benchmarkid dataset suite task taskname subtask subset subject split category domain topic language lang"},
 	{roleCandidate, "candidate candidatename candidateid model modelname modelid models llm system systemname agent agentname " +
-		"submission classifier predictor estimator algorithm method subjectid"},
+		"runname submission classifier predictor estimator algorithm method subjectid"},
 	{roleVariant, "promptid promptname prompt template templateid variant config configuration configid checkpoint ckpt experiment " +
 		"setting params provider solver scaffold strategy version promptversion systemprompt temperature shots numfewshot step"},
 	{roleScore, "correct iscorrect score passed pass ispass success resolved solved acc accuracy exactmatch em pass1 passat1 " +
@@ -47,10 +47,10 @@ var usualNames = []struct {
 	{roleLoss, "error loss iserror err wrong iswrong incorrect zerooneloss"},
 	{roleLabel, "ytrue label target truelabel goldlabel groundtruth gold truth gt labels targets trueclass correctanswer goldanswer " +
 		"expected expectedanswer reference actual answer ytest y class labeltext labelname labelid"},
-	{rolePrediction, "ypred prediction pred predicted predictedlabel predlabel predictions preds yhat modelanswer output response"},
+	{rolePrediction, "ypred prediction pred predicted predictedlabel predlabel predictions preds yhat modelanswer output response completion"},
 	{roleGroup, "group cluster"},
 	{roleStratum, "stratum"},
-	{roleRepeat, "run runid seed repeat rep repetition trial attempt epoch sampleidx"},
+	{roleRepeat, "run runid seed repeat rep repetition trial attempt epoch sampleid sampleidx"},
 	{roleOther, "time timestamp date latency duration elapsed runtime seconds secs ms cost tokens total totals sum count fold " +
 		"weight difficulty confidence note notes comment comments"},
 }
@@ -65,14 +65,26 @@ var rolesByKey = sync.OnceValue(func() map[string]role {
 	return roles
 })
 
-// rank orders the names of a role.
+// rolesOf also knows longer forms of a candidate's heading, such as checkpoint_name and model\item.
+func rolesOf(name, key string) role {
+	roles := rolesByKey()[key]
+	if short, ok := strings.CutSuffix(key, "name"); ok && roles == 0 {
+		return rolesByKey()[short] & (roleCandidate | roleVariant)
+	}
+	if corner := strings.IndexAny(name, `\/`); corner > 0 && rolesByKey()[keyOf(name[corner:])]&(roleID|roleContent|roleLooseID) != 0 {
+		roles |= rolesByKey()[keyOf(name[:corner])] & roleCandidate
+	}
+	return roles
+}
+
+// rank orders the names of a role. A longer form comes last.
 func rank(r role, key string) int {
 	for _, entry := range usualNames {
-		if entry.role == r {
-			return slices.Index(strings.Fields(entry.names), key)
+		if at := strings.Index(" "+entry.names+" ", " "+key+" "); entry.role == r && at >= 0 {
+			return at
 		}
 	}
-	return -1
+	return 999
 }
 
 // keyOf keeps the letters and digits of a name, in lower case.

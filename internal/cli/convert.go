@@ -17,8 +17,10 @@ func convertCommand() *cobra.Command {
 		Short: "Print the table exactly as it was understood",
 		Long: "Print the table exactly as it was understood: CSV with a row per item, a column\n" +
 			"per candidate, and 1 for correct. The reading taken goes to standard error.",
-		Args: cobra.MinimumNArgs(1),
+		Example: "  overfit convert results.xlsx\n  overfit convert logs/ --missing drop-items > table.csv",
+		Args:    cobra.MinimumNArgs(1),
 	}
+	command.Flags().SortFlags = false
 	flags := addInputFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		input, err := flags.load(command.Context(), paths)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,8 +39,14 @@ type table struct {
 	left    int64 // rows of that group
 	values  []parquet.Value
 	batch   []string // its rows, end to end
-	unread  []string
+	rows    int      // in the batch
+	next    int
 	row     grid.Row
+
+	focus  grid.Focus
+	packed grid.Focus // the focus that the batch was read with
+	ones   []uint64   // per row, the bits of the cells in focus
+	others []uint64   // and of those that are neither 0 nor 1, which are in the batch as text
 }
 
 func open(file io.ReaderAt, size int64, _ grid.Options) (*grid.Source, error) {
@@ -75,25 +82,39 @@ func open(file io.ReaderAt, size int64, _ grid.Options) (*grid.Source, error) {
 			}
 		}
 	}
-	rows := min(max(1<<16/len(names), 16), 1024)
+	rows := min(max(1<<18/len(names), 8), 1024)
 	t.values, t.batch = make([]parquet.Value, rows), make([]string, rows*len(names))
-	return &grid.Source{Reader: t, Unit: "row", Names: func() []string { return names }, Close: t.release}, nil
+	return &grid.Source{Reader: t, Unit: "row", Rows: int(min(content.NumRows(), math.MaxInt32)), Names: func() []string { return names }, Close: t.release}, nil
 }
 
 func (t *table) Focus(focus grid.Focus) {
+	t.focus = focus
 	for j, used := range focus.Used {
 		t.columns[j].unused = !used
 	}
 }
 
+func (t *table) words() int { return (t.packed.To - t.packed.From + 63) / 64 }
+
 func (t *table) Next() (*grid.Row, error) {
-	if len(t.unread) == 0 {
+	if t.next == t.rows {
 		if err := t.fill(); err != nil {
 			return nil, err
 		}
 	}
-	width := len(t.columns)
-	t.row.Line, t.row.Cells, t.unread = t.row.Line+1, t.unread[:width:width], t.unread[width:]
+	i, width, words := t.next, len(t.columns), t.words()
+	t.next++
+	t.row = grid.Row{Line: t.row.Line + 1, Cells: t.batch[i*width : (i+1)*width : (i+1)*width]}
+	ones, others := t.ones[i*words:][:words], t.others[i*words:][:words]
+	if words > 0 && slices.Max(others) == 0 {
+		t.row.Ones = ones
+		return &t.row, nil
+	}
+	for k := range t.packed.To - t.packed.From {
+		if others[k>>6]>>(k&63)&1 == 0 {
+			t.row.Cells[t.packed.From+k] = grid.Format(float64(ones[k>>6] >> (k & 63) & 1))
+		}
+	}
 	return &t.row, nil
 }
 
@@ -108,28 +129,56 @@ func (t *table) fill() error {
 		t.group, t.groups = t.groups[0], t.groups[1:]
 		t.left = t.group.NumRows()
 	}
-	rows, width := int(min(t.left, int64(len(t.values)))), len(t.columns)
-	t.left, t.unread = t.left-int64(rows), t.batch[:rows*width]
-	clear(t.unread)
+	t.rows, t.next, t.packed = int(min(t.left, int64(len(t.values)))), 0, t.focus
+	t.left -= int64(t.rows)
+	t.ones, t.others = make([]uint64, t.rows*t.words()), make([]uint64, t.rows*t.words())
 	for j := range t.columns {
 		c := &t.columns[j]
 		if c.pages == nil && !c.unused {
 			c.pages = t.group.ColumnChunks()[c.leaf].Pages()
 		}
-		for done := 0; done < rows && !c.unused; {
-			n, err := c.read(t.values[:rows-done])
+		for done := 0; done < t.rows && !c.unused; {
+			n, err := c.read(t.values[:t.rows-done])
 			if err != nil {
 				return grid.Damaged("Parquet", err)
 			}
-			previous := ""
-			for i, value := range t.values[:n] {
-				previous = c.text(value, previous)
-				t.unread[(done+i)*width+j] = previous
-			}
+			t.place(t.values[:n], done, j)
 			done += n
 		}
 	}
 	return nil
+}
+
+// place puts values into a column of the batch, from the given row on.
+func (t *table) place(values []parquet.Value, row, j int) {
+	c, k, words := &t.columns[j], j-t.packed.From, t.words()
+	inFocus, above := k >= 0 && j < t.packed.To, ""
+	for i := range values {
+		if inFocus {
+			word := (row+i)*words + k>>6
+			if bit := c.bit(&values[i]); bit <= 1 {
+				t.ones[word] |= bit << (k & 63)
+				continue
+			}
+			t.others[word] |= 1 << (k & 63)
+		}
+		above = c.text(values[i], above)
+		t.batch[(row+i)*len(t.columns)+j] = above
+	}
+}
+
+// bit returns a value that is 0 or 1, and more for any other.
+func (c *column) bit(value *parquet.Value) uint64 {
+	switch kind := value.Kind(); {
+	case c.scale != 0:
+	case kind == parquet.Boolean, kind == parquet.Int32, kind == parquet.Int64:
+		return value.Uint64()
+	case kind == parquet.Double:
+		if whole := uint64(int64(value.Double())); float64(whole&1) == value.Double() {
+			return whole
+		}
+	}
+	return 2
 }
 
 // read returns some values, which hold until the next call.

@@ -214,12 +214,11 @@ func (d *delimited) fit() []int {
 		if err != nil {
 			break
 		}
-		clean := len(row.Cells) > 1
+		clean := len(row.Cells) > 1 && !strings.HasSuffix(row.Cells[0], ",") // as in "a,<tab>b"
 		for _, cell := range row.Cells[:min(len(row.Cells), enoughCells)] {
 			if _, kind := Parse(cell); kind >= Number {
 				values++
-			} else if strings.HasSuffix(cell, ",") && len(row.Cells) <= strings.Count(row.Cells[0], ",")+3 ||
-				d.separator == ' ' && strings.Count(cell, ",")+strings.Count(cell, ";") > 0 && d.lines > 1 {
+			} else if d.separator == ' ' && strings.ContainsAny(cell, ",;") {
 				clean = false
 			}
 		}

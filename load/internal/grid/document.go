@@ -19,16 +19,16 @@ var errStored = fmt.Errorf("a table in one JSON value is limited to %s cells: wr
 // A member is a key and its value, or a position and its element.
 type member struct{ key, value string }
 
-// members lists those of a checked object or array, up to one past the limit.
+// members lists those of a checked object or array.
 func members(value string) (all []member) {
 	s := scanner{text: value, ended: true}
 	switch s.peek() {
 	case '{':
-		for more := s.open('}'); more && len(all) <= maxStored; more = s.another('}') {
+		for more := s.open('}'); more; more = s.another('}') {
 			all = append(all, member{Unquote(s.key()), s.value()})
 		}
 	case '[':
-		for more := s.open(']'); more && len(all) <= maxStored; more = s.another(']') {
+		for more := s.open(']'); more; more = s.another(']') {
 			all = append(all, member{strconv.Itoa(len(all)), s.value()})
 		}
 	}
@@ -57,9 +57,6 @@ func shape(value string) string {
 // nil if the value is itself the only record.
 func documentSource(document string, options Options) (*Source, error) {
 	all := members(document)
-	if len(all) > maxStored {
-		return nil, errStored
-	}
 	if len(all) == 0 {
 		return nil, ErrEmpty
 	}
@@ -133,9 +130,7 @@ func nested(leading []string, containers []member, options Options) *Source {
 			if len(containers) == 0 {
 				return io.EOF
 			}
-			if outer, queue = containers[0].key, members(containers[0].value); len(queue) > maxStored {
-				return errStored
-			}
+			outer, queue = containers[0].key, members(containers[0].value)
 		}
 		r.lead = r.lead[:0]
 		for _, name := range leading {
@@ -158,9 +153,6 @@ func nested(leading []string, containers []member, options Options) *Source {
 // byColumns joins objects on their keys, which become a first column without a
 // name, or joins arrays by position.
 func byColumns(columns []member, keyed bool) (*Source, error) {
-	if len(columns) > MaxColumns {
-		return nil, ErrWide
-	}
 	var names []string
 	if keyed {
 		names = []string{""}
@@ -215,9 +207,6 @@ func (f *frame) Focus(Focus) {}
 
 func (f *frame) Next() (*Row, error) {
 	i := f.row.Line
-	if i == maxStored {
-		return nil, errStored
-	}
 	if i == len(f.data) {
 		return nil, io.EOF
 	}

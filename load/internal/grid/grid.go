@@ -79,6 +79,7 @@ type Source struct {
 	Reader
 	Unit   string          // what Row.Line counts, such as "line"
 	Names  func() []string // the columns met so far; nil where a row may be the header
+	Rows   int             // their number, if the format states it
 	Strict bool            // a row that is short of cells is a fault
 	Note   string          // a choice that the user should know of
 	Close  func() error    // may be nil

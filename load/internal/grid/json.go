@@ -14,7 +14,8 @@ var errCutOff = errors.New("the JSON is cut off in the middle of a value: copy t
 type JSON struct {
 	First  string // the first record, which Next yields too
 	Single bool   // the file is that one value and nothing else
-	Line   int    // where the latest record starts
+	Unit   string // "line" for JSON Lines, and "record" for an array, which may be all on one line
+	Line   int    // the place of the latest record, in that unit
 
 	in      *buffer
 	lines   int // consumed so far
@@ -47,7 +48,7 @@ func isRemark(text string) bool {
 }
 
 func newJSON(in *buffer) (*JSON, error) {
-	j := &JSON{in: in}
+	j := &JSON{in: in, Unit: "line"}
 	first, err := j.Next()
 	if err == io.EOF {
 		return nil, ErrEmpty
@@ -55,15 +56,17 @@ func newJSON(in *buffer) (*JSON, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.First, j.replay = first, true; j.inArray || !in.ended {
+	if j.First, j.replay = first, true; !in.ended { // the window will move
 		j.First = strings.Clone(first)
 	}
-	if !j.inArray {
-		if err = j.seek(); err != io.EOF {
-			return j, err
-		}
-		j.Single = true
+	if j.inArray {
+		j.Unit, j.Line = "record", 1
+		return j, nil
 	}
+	if err = j.seek(); err != io.EOF {
+		return j, err
+	}
+	j.Single = true
 	return j, nil
 }
 
@@ -119,7 +122,11 @@ func (j *JSON) scan(parse func(*scanner)) error {
 	if err := j.seek(); err != nil {
 		return err
 	}
-	for j.Line = j.lines + 1; ; {
+	line := j.lines + 1
+	if j.Line++; j.Unit == "line" {
+		j.Line = line
+	}
+	for {
 		*s = scanner{text: j.in.text, ended: j.in.ended}
 		parse(s)
 		switch {
@@ -129,14 +136,14 @@ func (j *JSON) scan(parse func(*scanner)) error {
 		case s.err != errShort:
 			// A line that was cut off shows its fault on the next one.
 			if lines := strings.Count(s.text[:s.at], "\n"); lines > 1 {
-				j.Line += lines
+				line += lines
 			}
-			return &LineError{"line", j.Line, s.err}
+			return &LineError{"line", line, s.err}
 		case j.in.ended:
-			return &LineError{"line", j.Line, errCutOff}
+			return &LineError{"line", line, errCutOff}
 		}
 		if err := j.in.more(); err != nil {
-			return &LineError{"line", j.Line, err}
+			return &LineError{"line", line, err}
 		}
 	}
 }
@@ -319,5 +326,5 @@ func (j *JSON) source(options Options) (*Source, error) {
 	if j.First[0] != '{' {
 		return &Source{Reader: &lists{json: j}, Unit: "record", Strict: true}, nil
 	}
-	return (&records{scan: j.scan, line: &j.Line}).source("line", options), nil
+	return (&records{scan: j.scan, line: &j.Line}).source(j.Unit, options), nil
 }

@@ -216,7 +216,7 @@ func (a *Array) source() (*Source, error) {
 	if a.Columns > MaxColumns {
 		return nil, ErrWide
 	}
-	source := &Source{Reader: a, Unit: "row", Names: func() []string { return Numbered(a.Columns) }}
+	source := &Source{Reader: a, Unit: "row", Rows: a.Rows, Names: func() []string { return Numbered(a.Columns) }}
 	if !a.ByColumn {
 		return source, nil
 	}

@@ -125,7 +125,7 @@ func (f *File) openText(stream io.Reader) (err error) {
 		return err
 	}
 	if strings.Contains(f.text.text[:min(len(f.text.text), 1024)], "\x00") {
-		return errors.New("it is neither text nor a known format: save it as CSV in UTF-8, JSON, xlsx, Parquet or npy")
+		return errors.New("it has NUL bytes, so it is neither text nor a known format: save it as CSV in UTF-8, JSON, xlsx, Parquet or npy")
 	}
 	if startsJSON(f.text.text) {
 		f.JSON, err = newJSON(f.text)

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unsafe"
 )
@@ -105,15 +106,13 @@ func packBytes(ones []uint64, data []byte) bool {
 // all the others are zero. The elements are compared as raw bits.
 func packElements[T uint8 | uint16 | uint32 | uint64](ones []uint64, data []byte, one T) bool {
 	elements := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(one)))
+	telling := bits.TrailingZeros64(uint64(one)) & 63 // a bit in which one differs from zero
 	var stray T
 	for w := range ones {
 		chunk := elements[64*w : min(64*w+64, len(elements))]
 		var word uint64
 		for k := len(chunk) - 1; k >= 0; k-- {
-			var bit T
-			if chunk[k] != 0 {
-				bit = 1
-			}
+			bit := chunk[k] >> telling & 1
 			stray |= chunk[k] ^ one&-bit
 			word = word<<1 | uint64(bit)
 		}

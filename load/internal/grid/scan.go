@@ -2,6 +2,7 @@ package grid
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -75,6 +76,14 @@ func (s *scanner) another(closer byte) bool {
 	return false
 }
 
+// allows bounds the members of one value, and so the memory of whoever lists them.
+func (s *scanner) allows(members int) bool {
+	if members >= MaxColumns {
+		s.err = errors.New("one JSON list or object is past the limit of a million entries: write JSON Lines or CSV")
+	}
+	return s.err == nil
+}
+
 // key returns a member's name, with its quotes, and steps past the colon.
 func (s *scanner) key() string {
 	if s.peek() != '"' {
@@ -101,12 +110,12 @@ func (s *scanner) value() string {
 	case '"':
 		s.skipString()
 	case '{':
-		for more := s.open('}'); more; more = s.another('}') {
+		for n, more := 0, s.open('}'); more && s.allows(n); n, more = n+1, s.another('}') {
 			s.key()
 			s.value()
 		}
 	case '[':
-		for more := s.open(']'); more; more = s.another(']') {
+		for n, more := 0, s.open(']'); more && s.allows(n); n, more = n+1, s.another(']') {
 			s.value()
 		}
 	default:

@@ -16,6 +16,7 @@ type Table struct {
 	Headed   bool     // the file names its columns
 	Sample   []Row    // the first rows, which Next yields too, with at least a cell per column
 	Complete bool     // the sample is the whole table
+	Rows     int      // their exact number, or 0 if unknown
 	Expected int      // about how many rows there are, or 0 if unknown
 	Unit     string   // what Row.Line counts
 	Notes    []string // choices that the user should know of
@@ -39,7 +40,7 @@ func (f *File) Table(options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{source: source, Unit: source.Unit}
+	t := &Table{source: source, Unit: source.Unit, Rows: source.Rows, Expected: source.Rows}
 	if source.Note != "" {
 		t.Notes = []string{source.Note}
 	}
