@@ -1,12 +1,66 @@
 package load
 
 import (
+	"io"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/overfit/overfit/load/internal/grid"
 )
+
+// readRows holds back the rows that could close the table, such as totals,
+// until it is known whether ordinary rows follow.
+func (r *rowReader) readRows() error {
+	const mostHeld = 10
+	var held []grid.Row
+	for {
+		row, err := r.table.Next()
+		if err == io.EOF {
+			return r.release(held, true)
+		}
+		if err != nil {
+			return err
+		}
+		width := len(row.Cells)
+		if r.parse(row) == nil && !r.mayClose(row) && held == nil {
+			if err := r.commit(row); err != nil {
+				return r.at(row, err)
+			}
+			continue
+		}
+		row.Unpack(r.focus)
+		row.Cells = row.Cells[:width]
+		held = append(held, row.Clone())
+		if len(held) > mostHeld || r.parse(row) == nil && !r.mayClose(row) {
+			if err := r.release(held, false); err != nil {
+				return err
+			}
+			held = nil
+		}
+	}
+}
+
+func (r *rowReader) release(held []grid.Row, atEnd bool) error {
+	for i, row := range held {
+		if r.sumsUp(row, false) || atEnd && !slices.ContainsFunc(held[i:], func(later grid.Row) bool { return !r.sumsUp(later, true) }) {
+			r.say("Skipped %s %d, which sums up the table", r.table.Unit, row.Line)
+			continue
+		}
+		err := r.parse(&row)
+		if err == nil {
+			err = r.commit(&row)
+		}
+		if err != nil {
+			return r.at(&row, err)
+		}
+	}
+	return nil
+}
+
+func (r *rowReader) at(row *grid.Row, err error) error {
+	return &grid.LineError{Unit: r.table.Unit, Line: row.Line, Err: err}
+}
 
 // mayClose reports whether a row that parses could still be one of totals.
 func (r *rowReader) mayClose(row *grid.Row) bool {

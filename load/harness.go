@@ -41,9 +41,6 @@ func (l *loader) resultsBeside(name string) *harnessResults {
 		return known
 	}
 	results := &harnessResults{figures: map[string][]string{}, losses: map[string]bool{}}
-	if l.results == nil {
-		l.results = map[string]*harnessResults{}
-	}
 	if l.results[path] = results; l.file.path == "" || l.file.path == "-" {
 		return results
 	}
@@ -190,8 +187,9 @@ func (run *harnessRun) itemOf(record gjson.Result, fields map[string]gjson.Resul
 		id = run.task + "/" + id
 	}
 	item := run.find("", id)
-	if hash := fields["doc_hash"].Str; hash != "" && run.options.Item == nil {
-		run.confirm(item, checksum(hash))
+	if hash := fields["doc_hash"].Str; hash != "" && run.options.Item == nil && !run.confirm(item, hash) {
+		return 0, fmt.Errorf("this run and an earlier one ask different questions under the id %s: compare runs of one data set, "+
+			"or pass --item doc_hash to join them by content, or --item doc_id to join them anyway", quote(id))
 	}
 	return item, run.labelFromLog(item, run.task, record, "doc")
 }
@@ -237,7 +235,8 @@ func (run *harnessRun) record(passes []*pass, unit string) error {
 		wanted, run.filtered = []string{run.options.Filter}, true
 	}
 	filter := filters[0]
-	if len(filters) > 1 || !slices.Contains([]string{"none", "1"}, filter) {
+	filtered := len(filters) > 1 || filter != "none" && filter != "1"
+	if filtered {
 		var err error
 		if filter, err = run.choose("--filter", run.task, filters, wanted); err != nil {
 			return err
@@ -260,7 +259,7 @@ func (run *harnessRun) record(passes []*pass, unit string) error {
 		run.put(run.column, sample.item, score, unit, sample.line)
 	}
 	run.say("lm-evaluation-harness metric %s%s", quote(metric), otherwise("--score", p.metrics, metric))
-	if len(filters) > 1 || !slices.Contains([]string{"none", "1"}, filter) {
+	if filtered {
 		run.say("Filter %s%s", quote(filter), otherwise("--filter", filters, filter))
 	}
 	return nil

@@ -74,54 +74,42 @@ type inspectSample struct {
 	whole  gjson.Result
 	id     gjson.Result
 	epoch  int64
+	target string
 	scores map[string]gjson.Result
-	asks   string
 }
 
 // inspectSamples sorts the samples by id, and keeps the last attempt at each
-// epoch. It lists the scores too, in the order of their first appearance.
+// epoch. It lists the scorers that gave a score too, in the log's order.
 func inspectSamples(records []gjson.Result) (samples []inspectSample, scorers []string) {
-	for _, record := range slices.Backward(records) {
+	known := map[string]bool{}
+	for _, record := range records {
 		fields := record.Map()
-		sample := inspectSample{whole: record, id: fields["id"], epoch: fields["epoch"].Int(), scores: map[string]gjson.Result{}}
-		sample.asks = fields["target"].String()
+		sample := inspectSample{record, fields["id"], fields["epoch"].Int(), fields["target"].String(), map[string]gjson.Result{}}
 		for scorer, score := range fields["scores"].ForEach {
-			addInspectScore(sample.scores, scorer.Str, score.Get("value"))
+			eachPart(scorer.Str, score.Get("value"), func(name string, value gjson.Result) {
+				if sample.scores[name] = value; isScored(value) && !known[name] {
+					known[name], scorers = true, append(scorers, name)
+				}
+			})
 		}
 		samples = append(samples, sample)
 	}
 	order := func(a, b inspectSample) int {
 		return cmp.Or(cmp.Compare(a.id.Num, b.id.Num), cmp.Compare(a.id.Str, b.id.Str), cmp.Compare(a.epoch, b.epoch))
 	}
+	slices.Reverse(samples)
 	slices.SortStableFunc(samples, order)
-	samples = slices.CompactFunc(samples, func(a, b inspectSample) bool { return order(a, b) == 0 })
-	known := map[string]bool{}
-	for _, sample := range samples {
-		fresh := slices.DeleteFunc(keysOfMap(sample.scores), func(name string) bool { return known[name] || !isScored(sample.scores[name]) })
-		slices.SortFunc(fresh, func(a, b string) int { return sample.scores[a].Index - sample.scores[b].Index })
-		for _, name := range fresh {
-			known[name], scorers = true, append(scorers, name)
-		}
-	}
-	return samples, scorers
+	return slices.CompactFunc(samples, func(a, b inspectSample) bool { return order(a, b) == 0 }), scorers
 }
 
-func keysOfMap(m map[string]gjson.Result) (keys []string) {
-	for key := range m {
-		keys = append(keys, key)
-	}
-	return keys
-}
-
-// addInspectScore files a value under its scorer, or its parts under scorer.part.
-func addInspectScore(scores map[string]gjson.Result, name string, value gjson.Result) {
+// eachPart visits a value under its scorer's name, or its parts as scorer.part.
+func eachPart(name string, value gjson.Result, visit func(name string, value gjson.Result)) {
 	if !value.IsObject() {
-		value.Index = len(scores)
-		scores[name] = value
+		visit(name, value)
 		return
 	}
 	for part, inner := range value.ForEach {
-		addInspectScore(scores, name+"."+part.Str, inner)
+		eachPart(name+"."+part.Str, inner, visit)
 	}
 }
 
@@ -190,23 +178,17 @@ func (l *loader) readInspect(top map[string]gjson.Result, records []gjson.Result
 func (l *loader) inspectTask(eval gjson.Result, samples []inspectSample) string {
 	task := eval.Get("task").Str
 	task = strings.Clone(task[strings.LastIndexByte(task, '/')+1:])
-	first := samples[0].whole.Get("input")
-	if !first.Exists() {
+	dataset, question := eval.Get("dataset.name").Str+eval.Get("dataset.location").Str, samples[0].whole.Get("input").String()
+	if dataset == "" || question == "" {
 		return task
 	}
-	parts := []string{first.String()}
+	parts := []string{dataset, question}
 	for _, sample := range samples {
 		if sample.epoch == samples[0].epoch {
-			parts = append(parts, sample.id.String(), sample.asks)
+			parts = append(parts, sample.id.String(), sample.target)
 		}
 	}
-	if l.taskOf == nil {
-		l.taskOf = map[uint64]string{}
-	}
-	sum := checksum(append(parts, eval.Get("dataset.name").String(), eval.Get("dataset.location").String())...)
-	if !eval.Get("dataset.location").Exists() && !eval.Get("dataset.name").Exists() {
-		return task
-	}
+	sum := checksum(parts...)
 	l.taskOf[sum] = cmp.Or(l.taskOf[sum], task)
 	return l.taskOf[sum]
 }
@@ -234,18 +216,18 @@ func (l *loader) reduceEpochs(top map[string]gjson.Result, samples []inspectSamp
 	if reducer == "mean" {
 		return samples, nil
 	}
-	reduced := map[string]map[string]gjson.Result{}
+	reduced := map[string]gjson.Result{}
 	for _, reduction := range top["reductions"].Array() {
 		if cmp.Or(reduction.Get("reducer").Str, reducer) != reducer {
 			continue
 		}
-		name := reduction.Get("scorer").Str
+		by := reduction.Get("scorer").Str
 		for _, sample := range reduction.Get("samples").Array() {
-			id := sample.Get("sample_id").String()
-			if reduced[id] == nil {
-				reduced[id] = map[string]gjson.Result{}
-			}
-			addInspectScore(reduced[id], name, sample.Get("value"))
+			eachPart(by, sample.Get("value"), func(name string, value gjson.Result) {
+				if name == scorer {
+					reduced[sample.Get("sample_id").String()] = value
+				}
+			})
 		}
 	}
 	if len(reduced) == 0 {
@@ -253,7 +235,7 @@ func (l *loader) reduceEpochs(top map[string]gjson.Result, samples []inspectSamp
 	}
 	samples = slices.CompactFunc(samples, func(a, b inspectSample) bool { return a.id.Raw == b.id.Raw })
 	for i, sample := range samples {
-		samples[i].scores = map[string]gjson.Result{scorer: reduced[sample.id.String()][scorer]}
+		samples[i].scores = map[string]gjson.Result{scorer: reduced[sample.id.String()]}
 	}
 	l.say("Epochs merged by %s, as in the log", quote(reducer))
 	return samples, nil
@@ -268,10 +250,7 @@ func (l *loader) addInspectSamples(c *column, task, scorer string, samples []ins
 		if err := l.labelFromLog(item, task, samples[0].whole, "metadata"); err != nil {
 			return err
 		}
-		l.contents = extend(l.contents, item+1)
-		if asks := checksum(samples[0].asks); cmp.Or(l.contents[item], asks) == asks {
-			l.contents[item] = asks
-		} else {
+		if !l.confirm(item, samples[0].target) {
 			l.warn("targets_differ", "The runs have different targets for item %s. Unless its choices were shuffled, they ask different questions.", quote(id))
 		}
 		scored, unscored := 0, 0

@@ -103,7 +103,7 @@ func newLoader(ctx context.Context, options Options, source string) (*loader, er
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	l := &loader{ctx: ctx, options: options, input: Input{Source: source}, used: map[string]bool{}, places: map[*column]place{}}
+	l := &loader{logs: newLogs(), ctx: ctx, options: options, input: Input{Source: source}, used: map[string]bool{}, places: map[*column]place{}}
 	if options.AllItems != "" {
 		return l, withFile(ctx, options.AllItems, l.readItemSet)
 	}
@@ -171,8 +171,8 @@ func withFile(ctx context.Context, path string, use func(*grid.File) error) erro
 // withStream opens a stream for use, and puts its name before any error.
 func withStream(ctx context.Context, stream io.Reader, name string, use func(*grid.File) error) error {
 	content, err := grid.Open(ctx, stream)
-	defer content.Close()
 	if err == nil {
+		defer content.Close()
 		err = use(content)
 	}
 	if ctx.Err() != nil {
@@ -219,14 +219,19 @@ func (l *loader) warn(code, format string, args ...any) {
 	}
 }
 
-// quote makes a user's text short and safe for a message.
-func quote(s string) string {
-	const room = 48
+// shorten fits a user's text into so many cells of a terminal, however long it is.
+func shorten(s string, room int) string {
 	if len(s) > 20*room {
 		s = s[:10*room] + s[len(s)-10*room:]
 	}
-	return `"` + text.Shorten(s, room) + `"`
+	return strings.Clone(text.Shorten(s, room))
 }
+
+// quote prepares a user's text for a message.
+func quote(s string) string { return `"` + shorten(s, 48) + `"` }
+
+// shortName makes a name of a prompt or another long setting.
+func shortName(s string) string { return shorten(strings.Join(strings.Fields(s), " "), 60) }
 
 // list quotes the first few names.
 func list(names []string) string {

@@ -10,23 +10,24 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/load/internal/grid"
 )
 
 // logs is what the readers of evaluation logs remember from file to file.
 type logs struct {
-	taken     map[string]string // per task and flag, the choice of the first run, which later runs follow
-	results   map[string]*harnessResults
-	contents  []uint64 // per item, a checksum of what it asks, or 0
-	changed   int      // how often a later run asked something else
-	changedID string
-	taskOf    map[uint64]string // the first task that had a set of samples
-	filtered  bool              // a task had the filter that was asked for
-	listed    int               // the items in Options.AllItems
-	whole     int               // the items of a run report that lists its whole data set
-	total     int               // the size of the data set, by a run report
-	unsent    int               // instances that a run did not submit
+	taken    map[string]string // per task and flag, the choice of the first run, which later runs follow
+	results  map[string]*harnessResults
+	contents []uint64          // per item, a checksum of what it asks, or 0
+	taskOf   map[uint64]string // the first task that had a set of samples
+	filtered bool              // a task had the filter that was asked for
+	listed   int               // the items in Options.AllItems
+	whole    int               // the items of a run report that lists its whole data set
+	total    int               // the size of the data set, by a run report
+	unsent   int               // instances that a run did not submit
+}
+
+func newLogs() logs {
+	return logs{taken: map[string]string{}, results: map[string]*harnessResults{}, taskOf: map[uint64]string{}}
 }
 
 // recognize returns the reader of an evaluation log, or nil for any other file.
@@ -59,7 +60,7 @@ func (l *loader) recognize(content *grid.File) func() error {
 		return func() error { return l.readPromptfoo(top) }
 	case top["resolved_ids"].IsArray():
 		return func() error { return l.readRunReport(top) }
-	case top["resolved"].IsArray() && top["resolved"].Get("0").Type != gjson.True && top["resolved"].Get("0").Type != gjson.False && top["resolved"].Get("0").Type != gjson.Number:
+	case top["resolved"].IsArray() && (top["resolved"].Get("0").Str != "" || !top["resolved"].Get("0").Exists()):
 		return func() error { return l.readResolved(top) }
 	case isInstanceReport(top):
 		return func() error { return l.readInstanceReport(top) }
@@ -94,9 +95,6 @@ func eachRecord(stream *grid.JSON, visit func(record gjson.Result) error) error 
 // choose picks one of a log's metrics or filters: the first that the user
 // wants, or else the tool's first, and then the same for every run of the task.
 func (l *loader) choose(flag, task string, offered, wanted []string) (string, error) {
-	if l.taken == nil {
-		l.taken = map[string]string{}
-	}
 	key := flag + task
 	if earlier := l.taken[key]; earlier != "" && wanted == nil {
 		if !slices.Contains(offered, earlier) {
@@ -143,27 +141,18 @@ func checksum(parts ...string) uint64 {
 	return crc64.Checksum([]byte(strings.Join(parts, "\x00")), crc64.MakeTable(crc64.ISO)) | 1
 }
 
-// confirm notes whether the runs mean the same question by an item's id.
-func (l *loader) confirm(item int, content uint64) {
-	switch l.contents = extend(l.contents, item+1); l.contents[item] {
-	case 0:
-		l.contents[item] = content
-	case content:
-	default:
-		if l.changed++; l.changed == 1 {
-			l.changedID = strings.Clone(l.id(item))
-		}
-	}
+// confirm reports whether an item has the content that it had in earlier runs.
+func (l *loader) confirm(item int, content string) bool {
+	sum := checksum(content)
+	l.contents = extend(l.contents, item+1)
+	l.contents[item] = cmp.Or(l.contents[item], sum)
+	return l.contents[item] == sum
 }
 
 // finishLogs makes the checks that need all files.
 func (l *loader) finishLogs() error {
 	if l.options.Filter != "" && !l.filtered {
 		return fmt.Errorf("--filter %s is in no log of lm-evaluation-harness here: leave it out to see the choices", quote(l.options.Filter))
-	}
-	if l.changed > 0 {
-		return fmt.Errorf("the runs ask different questions under one id, %s, first for %s: compare runs of one data set, "+
-			"or pass --item doc_hash to join them by content, or --item doc_id to join them anyway", text.Count(l.changed, "time"), quote(l.changedID))
 	}
 	return l.finishLists()
 }

@@ -67,7 +67,7 @@ func (l *loader) promptfooRow(record gjson.Result) (promptfooRow, error) {
 		}
 	}
 	slices.Sort(pairs)
-	if row.vars = strings.Join(pairs, " "); len(row.vars) > len(shortName(row.vars)) {
+	if row.vars = strings.Join(pairs, " "); row.vars != shortName(row.vars) {
 		row.vars = fmt.Sprintf("%s %08x", shortName(row.vars), uint32(checksum(row.vars)>>32))
 	}
 	if test["assert"].Get("0").Exists() {

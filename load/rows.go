@@ -2,8 +2,6 @@ package load
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -160,59 +158,6 @@ func dropCommonKey(titles []string) []string {
 		titles[k] = titles[k][len(key)+1:]
 	}
 	return titles
-}
-
-// readRows holds back the rows that could close the table, such as totals,
-// until it is known whether ordinary rows follow.
-func (r *rowReader) readRows() error {
-	const mostHeld = 10
-	var held []grid.Row
-	for {
-		row, err := r.table.Next()
-		if err == io.EOF {
-			return r.release(held, true)
-		}
-		if err != nil {
-			return err
-		}
-		width := len(row.Cells)
-		if r.parse(row) == nil && !r.mayClose(row) && held == nil {
-			if err := r.commit(row); err != nil {
-				return r.at(row, err)
-			}
-			continue
-		}
-		row.Unpack(r.focus)
-		row.Cells = row.Cells[:width]
-		held = append(held, row.Clone())
-		if len(held) > mostHeld || r.parse(row) == nil && !r.mayClose(row) {
-			if err := r.release(held, false); err != nil {
-				return err
-			}
-			held = nil
-		}
-	}
-}
-
-func (r *rowReader) release(held []grid.Row, atEnd bool) error {
-	for i, row := range held {
-		if r.sumsUp(row, false) || atEnd && !slices.ContainsFunc(held[i:], func(later grid.Row) bool { return !r.sumsUp(later, true) }) {
-			r.say("Skipped %s %d, which sums up the table", r.table.Unit, row.Line)
-			continue
-		}
-		err := r.parse(&row)
-		if err == nil {
-			err = r.commit(&row)
-		}
-		if err != nil {
-			return r.at(&row, err)
-		}
-	}
-	return nil
-}
-
-func (r *rowReader) at(row *grid.Row, err error) error {
-	return &grid.LineError{Unit: r.table.Unit, Line: row.Line, Err: err}
 }
 
 // parse reads a row's values, and changes nothing else.
@@ -435,10 +380,4 @@ func (r *rowReader) conclude() {
 	if r.prefixed && r.scope != nil {
 		r.say("Ids count within %s", list(r.titles(r.scope)))
 	}
-}
-
-// shortName fits a prompt or other long setting on a line.
-func shortName(s string) string {
-	const room = 60
-	return strings.Trim(fmt.Sprintf("%.*s", room, strings.Join(strings.Fields(s[:min(len(s), 8*room)]), " ")), " ")
 }

@@ -30,10 +30,11 @@ func idsOf(report map[string]gjson.Result, test func(key string) bool) []string 
 
 func isIDList(key string) bool { return strings.HasSuffix(key, "_ids") }
 
-func listed(report map[string]gjson.Result, key string) map[string]bool {
-	set := map[string]bool{}
+// listed gives 1 to each id of one list.
+func listed(report map[string]gjson.Result, key string) map[string]float64 {
+	set := map[string]float64{}
 	for _, id := range report[key].Array() {
-		set[id.String()] = true
+		set[id.String()] = 1
 	}
 	return set
 }
@@ -46,12 +47,10 @@ func (l *loader) readRunReport(report map[string]gjson.Result) error {
 	whole := total > 0 && len(ids) >= total
 	c := l.newColumn(identity{name: l.file.label, label: l.file.label, closed: !whole})
 	for _, id := range ids {
-		score := 0.0
-		if resolved[id] {
-			score = 1
-		} else if unsent[id] && (l.options.Missing == MissingDropItems || l.options.Missing == MissingDropCandidates) {
+		score := resolved[id]
+		if unsent[id] > score && (l.options.Missing == MissingDropItems || l.options.Missing == MissingDropCandidates) {
 			score = missing
-		} else if unsent[id] {
+		} else if unsent[id] > score {
 			l.unsent++
 		}
 		l.add(c, l.find("", id), score)
@@ -76,11 +75,7 @@ func (l *loader) readResolved(report map[string]gjson.Result) error {
 	}
 	c, resolved := l.newColumn(identity{name: name, label: l.file.label, closed: true}), listed(report, "resolved")
 	for _, id := range idsOf(report, func(string) bool { return true }) {
-		score := 0.0
-		if resolved[id] {
-			score = 1
-		}
-		l.add(c, l.find("", id), score)
+		l.add(c, l.find("", id), resolved[id])
 	}
 	l.meaning = "Correct = resolved"
 	return nil

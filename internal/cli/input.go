@@ -47,7 +47,7 @@ func addInputFlags(command *cobra.Command) *inputFlags {
 		var err error
 		o.ItemCount, err = between(1, load.MaxItems)(value)
 		return "", err
-	}, "all ids, or their number, for lists of solved ids")
+	}, "all ids, or their number, beside solved ids")
 	return f
 }
 

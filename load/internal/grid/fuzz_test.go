@@ -170,7 +170,10 @@ func FuzzArray(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		open := func() *Array {
-			file, _ := Open(t.Context(), bytes.NewReader(data))
+			file, err := Open(t.Context(), bytes.NewReader(data))
+			if err != nil {
+				return nil
+			}
 			file.Close()
 			return file.Array
 		}

@@ -58,8 +58,7 @@ func Damaged(format string, cause any) error {
 	return fmt.Errorf("its %s data is damaged or cut off (%v): save or copy the file again", format, cause)
 }
 
-// Open decompresses a stream and tells its format. The result must be closed,
-// also after an error.
+// Open decompresses a stream and tells its format. The result must be closed.
 func Open(ctx context.Context, stream io.Reader) (*File, error) {
 	f := &File{ctx: ctx}
 	if file, ok := stream.(*os.File); ok {
@@ -68,7 +67,11 @@ func Open(ctx context.Context, stream io.Reader) (*File, error) {
 			f.whole, f.size = file, info.Size()
 		}
 	}
-	return f, f.open(watched{ctx, stream, ""}, 0)
+	if err := f.open(watched{ctx, stream, ""}, 0); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
 }
 
 func (f *File) open(stream io.Reader, layers int) error {

@@ -1,0 +1,79 @@
+package load
+
+import "math/bits"
+
+func (c *column) overlaps(other *column) bool {
+	for word := range min(len(c.wrong), len(other.wrong)) {
+		if c.covered(word)&other.covered(word) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// joinFresh files the columns of a finished file. One that continues an earlier
+// column on other items, such as the next task of a model, is joined to it. One
+// that shares items with it is another run, and stays a candidate of its own.
+func (s *sheet) joinFresh() error {
+	if len(s.columns) == 0 {
+		s.columns, s.fresh = s.fresh, nil
+		return s.check()
+	}
+	if s.families == nil {
+		s.families = map[string][]*column{}
+		s.enroll(s.columns)
+	}
+	first := len(s.columns)
+	for _, c := range s.fresh {
+		if earlier := s.continued(c); earlier != nil {
+			s.join(earlier, c)
+		} else {
+			s.columns = append(s.columns, c)
+		}
+	}
+	s.enroll(s.columns[first:])
+	s.fresh = nil
+	return s.check()
+}
+
+func (s *sheet) enroll(columns []*column) {
+	for _, c := range columns {
+		if c.family != "" {
+			s.families[c.family] = append(s.families[c.family], c)
+		}
+	}
+}
+
+func (s *sheet) continued(c *column) *column {
+	var open []*column
+	for _, earlier := range s.families[c.family] {
+		if !earlier.overlaps(c) {
+			if earlier.run == c.run {
+				return earlier
+			}
+			open = append(open, earlier)
+		}
+	}
+	if len(open) > 1 {
+		s.doubtful = c.name
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	return open[0]
+}
+
+func (s *sheet) join(into, c *column) {
+	s.graded -= int64(len(c.sums))
+	s.held -= 8 * int64(len(c.sums)+len(c.wrong))
+	for word := range c.wrong {
+		for rest := c.covered(word); rest != 0; rest &= rest - 1 {
+			item := 64*word + bits.TrailingZeros64(rest)
+			s.add(into, item, c.score(item))
+		}
+	}
+	into.holes = extend(into.holes, len(c.holes))
+	for word, holes := range c.holes {
+		into.holes[word] |= holes
+	}
+}
