@@ -36,8 +36,8 @@ func tableOf(t *testing.T, columns ...string) *matrix.Table {
 	return table
 }
 
-func warned(result overfit.Result, code string) bool {
-	return slices.ContainsFunc(result.Warnings, func(w split.Warning) bool { return w.Code == code })
+func warned(warnings []split.Warning, code string) bool {
+	return slices.ContainsFunc(warnings, func(w split.Warning) bool { return w.Code == code })
 }
 
 func TestIdenticalCandidatesHaveNoLuck(t *testing.T) {
@@ -45,7 +45,7 @@ func TestIdenticalCandidatesHaveNoLuck(t *testing.T) {
 		column := strings.Repeat("00100", repeats)
 		many, one := analyzed(t, tableOf(t, slices.Repeat([]string{column}, 20)...), overfit.Options{}), analyzed(t, tableOf(t, column), overfit.Options{})
 		if many.Expected.Value != 0.8 || many.Score.Effective != 1 || many.Score.Lower != one.Score.Lower || many.Q[0].Value != one.Q[0].Value ||
-			many.Distinct != 1 || !warned(many, "duplicate_candidates") || slices.Contains(many.Contenders, false) {
+			many.Distinct != 1 || !warned(many.Warnings, "duplicate_candidates") || slices.Contains(many.Contenders, false) {
 			t.Errorf("20 copies give %+v, and one gives %+v", many.Verdict, one.Verdict)
 		}
 	}
@@ -101,7 +101,7 @@ func TestGroupsOfCopiesCountAsSingleItems(t *testing.T) {
 	}
 	grouped, _ := matrix.New(spec)
 	got, want := analyzed(t, grouped, overfit.Options{}), analyzed(t, single, overfit.Options{})
-	if got.Expected.Exact.Cmp(want.Expected.Exact) != 0 || math.Abs(got.Score.Lower-want.Score.Lower) > 0.01 || got.Groups != 16 || !warned(got, "few_groups") {
+	if got.Expected.Exact.Cmp(want.Expected.Exact) != 0 || math.Abs(got.Score.Lower-want.Score.Lower) > 0.01 || got.Groups != 16 || !warned(got.Warnings, "few_groups") {
 		t.Errorf("got %+v, want %+v", got.Verdict, want.Verdict)
 	}
 }
@@ -128,7 +128,7 @@ var layers = []string{
 	"report",
 	"internal/calibrate internal/demo .",
 	"learn",
-	"graph exact family bound montecarlo estimate",
+	"graph exact montecarlo family bound estimate",
 	"load",
 	"internal/chart internal/output internal/parallel internal/contest internal/count",
 	"matrix split hypergeom",

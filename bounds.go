@@ -121,13 +121,14 @@ func (c *Comparison) findTruth(ctx context.Context, losses *matrix.Losses, quest
 	} else {
 		question = alone
 	}
+	options.Rare = true
 	truth, procedure, err := solve(ctx, losses, question, options)
 	c.Procedure, c.UniformProcedure = procedure, procedure
 	if err != nil || together {
 		return truth, err
 	}
 
-	question.Uniform = true
+	question.Uniform, options.Rare = true, false
 	if _, err := planExact(losses, question, options.Method); err != nil {
 		options.Method = Auto
 	}
@@ -144,12 +145,13 @@ func (c *Comparison) addLevel(catalog *bound.Catalog, eps split.Eps, q, r split.
 	if factors, err := catalog.Factors(eps, q); err == nil {
 		level.Factors = &factors
 	} else {
-		reason := "Q is 0"
-		if q.Kind == split.Estimate {
-			reason = "no sampled split overfitted"
+		code, reason := "no_ratio", "Q is 0, so there are no ratios or factors"
+		if !math.IsInf(q.Log(), -1) {
+			code, reason = "no_factors", "no candidate that a plain sampled split chose can overfit, so there are no factors"
+		} else if q.Kind == split.Estimate {
+			reason = "no sampled split overfitted, so there are no ratios or factors"
 		}
-		c.Warnings = append(c.Warnings, split.Warning{Code: "no_ratio",
-			Message: fmt.Sprintf("At eps = %v %s, so there are no ratios or factors.", eps, reason)})
+		c.Warnings = append(c.Warnings, split.Warning{Code: code, Message: fmt.Sprintf("At eps = %v %s.", eps, reason)})
 	}
 	c.Levels = append(c.Levels, level)
 }
@@ -176,7 +178,7 @@ func (c *Comparison) findQuantile(ctx context.Context, losses *matrix.Losses, op
 	const wanted, fewest, mostSplits = 500, 10, 250_000
 	risk := 1 - c.Confidence
 	options.Splits = int64(math.Round(min(wanted/risk, float64(cmp.Or(c.Procedure.Splits, mostSplits)))))
-	options.Method = Auto
+	options.Method, options.Rare = Auto, false
 	if c.Procedure.Method == MonteCarlo {
 		options.Method = MonteCarlo
 	}

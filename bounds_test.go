@@ -36,12 +36,13 @@ func TestBoundsBesideTheOracle(t *testing.T) {
 		}
 		truth, level := oracle.Solve(columns, train, options.Ties.String()), got.Levels[0]
 		q, _ := truth.Q(eps.Rat()).Float64()
+		excused := got.Procedure.Method == overfit.MonteCarlo && warned(got.Warnings, "no_factors")
 		for i, b := range got.Bounds {
 			certified := got.Certified[i]
 			if b.Guaranteed && (level.Values[i].Value < q || certified != nil && truth.Q(certified.Rat()).Cmp(risk) > 0) {
 				t.Fatalf("%v, %+v: %s is %v and certifies %v, but Q is %v", columns, options, b.Name, level.Values[i].Value, certified, q)
 			}
-			if absent := level.Ratios[i].Kind == split.Absent; absent != (level.Q.Value == 0) || absent != (level.Factors == nil) {
+			if absent := level.Ratios[i].Kind == split.Absent; absent != (level.Q.Value == 0) || (absent || excused) != (level.Factors == nil) {
 				t.Fatalf("%v, %+v: Q is %v, and the ratio %v", columns, options, level.Q, level.Ratios[i])
 			}
 		}

@@ -73,6 +73,9 @@ func solve(ctx context.Context, losses *matrix.Losses, question split.Question, 
 		}
 	}
 	sampled, err := montecarlo.Run(ctx, losses, question, montecarlo.Settings{Splits: options.Splits, Seed: options.Seed, Work: options.Work})
+	if err == nil && options.Rare {
+		err = montecarlo.Sharpen(ctx, losses, question, sampled.Q, montecarlo.Settings{Seed: options.Seed, Work: options.Work})
+	}
 	return sampled.Answer, Procedure{
 		Method: MonteCarlo, Question: question,
 		Splits: sampled.Splits, Seed: options.Seed, Dropped: sampled.Dropped, DropBound: sampled.DropBound,

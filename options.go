@@ -16,6 +16,7 @@ type Options struct {
 	Eps     []split.Eps     // nil picks a range that suits the data
 	Ties    split.Ties
 	Uniform bool // also find R
+	Rare    bool // where sampling sees too few splits overfit, aim draws at them; see [montecarlo.Sharpen]
 	Method  Method
 	Splits  int64 // for Monte Carlo; 0 draws enough for the printed digits
 	Seed    uint64

@@ -95,5 +95,3 @@ func bound(ctx context.Context, f *field, winner int, settings Settings) (Bound,
 	}
 	return b, nil
 }
-
-var Kappa, Margin, GK, G0 = 5.0, 0.0, 4.0, 0.1

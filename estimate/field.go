@@ -72,9 +72,9 @@ func (f *field) runs(a int) bool { return a != nobody && (a != f.baseline || f.l
 // trials on synthetic fields.
 func (f *field) caution(winner int) float64 {
 	if f.baseline == nobody {
-		return 1 + Kappa/float64(f.losses.Units)
+		return 1 + 5/float64(f.losses.Units)
 	}
-	return 1 + G0 + GK/f.terms(f.spread(winner, f.baseline))
+	return 1.1 + 4/f.terms(f.spread(winner, f.baseline))
 }
 
 func (f *field) sampleOf(a int) sample { return f.advantage(a, f.baseline) }

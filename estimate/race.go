@@ -42,8 +42,9 @@ type runner struct {
 // runner shares that luck as far as the two are correlated, and the rest of it
 // comes off the observed gap. No runner is taken to be better than the winner.
 func (r runner) handicap(z, luck float64) float64 {
+	const margin = 0.15 // standard errors of the gap; it keeps the coverage among equals at the nominal level
 	own := 1 - r.correlation
-	return max(0, z*(r.gap/luck-own)-Margin*math.Sqrt(2*own))
+	return max(0, z*(r.gap/luck-own)-margin*math.Sqrt(2*own))
 }
 
 // newRace leaves out the runners that are hopeless even at the greatest luck.

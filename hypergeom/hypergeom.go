@@ -40,6 +40,12 @@ func (d Dist) step(s int) (up, down int64) {
 	return int64(d.Marked-s) * int64(d.Drawn-s), int64(s+1) * int64(d.Items-d.Marked-d.Drawn+s+1)
 }
 
+// Ratio returns P[S = s+1] / P[S = s], for s in the support.
+func (d Dist) Ratio(s int) float64 {
+	up, down := d.step(s)
+	return float64(up) / float64(down)
+}
+
 // Prob returns P[S = s].
 func (d Dist) Prob(s int) float64 { return math.Exp(d.LogProb(s)) }
 
@@ -94,7 +100,7 @@ func (d Dist) logLowerTail(s int) float64 {
 	sum, term := 1.0, 1.0
 	for t := s; t > low && term > 0x1p-64*sum; t-- {
 		up, down := d.step(t - 1)
-		term *= float64(down) / float64(up)
+		term *= float64(down) / float64(up) // a division by Ratio would lie on the critical path
 		sum += term
 	}
 	return d.LogProb(s) + math.Log(sum)
@@ -108,8 +114,7 @@ func (d Dist) Bulk(floor float64) (first int, probs []float64) {
 	least := floor * d.Prob(first)
 	p := d.Prob(first)
 	for ; first > low; first-- {
-		up, down := d.step(first - 1)
-		below := p * (float64(down) / float64(up))
+		below := p / d.Ratio(first-1)
 		if below < max(least, 0x1p-1022) {
 			break
 		}
@@ -117,8 +122,7 @@ func (d Dist) Bulk(floor float64) (first int, probs []float64) {
 	}
 	for s := first; s <= high && (s <= d.Mode() || p >= max(least, 0x1p-1022)); s++ {
 		probs = append(probs, p)
-		up, down := d.step(s)
-		p *= float64(up) / float64(down)
+		p *= d.Ratio(s)
 	}
 	return first, probs
 }

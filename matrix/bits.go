@@ -50,6 +50,15 @@ func (b Bits) Within(other Bits) bool {
 	return true
 }
 
+// Pick returns the set over the given items alone, renumbered in that order.
+func (b Bits) Pick(items []int) Bits {
+	picked := NewBits(len(items))
+	for i, item := range items {
+		picked[i>>6] |= b[item>>6] >> (item & 63) & 1 << (i & 63)
+	}
+	return picked
+}
+
 // All yields the items of the set in ascending order.
 func (b Bits) All() iter.Seq[int] {
 	return func(yield func(int) bool) {

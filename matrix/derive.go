@@ -12,10 +12,7 @@ func (t *Table) Rows(items []int) (*Table, error) {
 	for j, column := range t.spec.Columns {
 		picked := Column{Name: column.Name, Scores: pick(column.Scores, items)}
 		if column.Scores == nil {
-			picked.Errors = NewBits(len(items))
-			for i, item := range items {
-				picked.Errors[i>>6] |= column.Errors[item>>6] >> (item & 63) & 1 << (i & 63)
-			}
+			picked.Errors = column.Errors.Pick(items)
 		}
 		spec.Columns[j] = picked
 	}

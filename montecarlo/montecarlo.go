@@ -53,17 +53,21 @@ func Run(ctx context.Context, losses *matrix.Losses, question split.Question, se
 		result.Splits = SplitsWithin(losses, len(field), 2e12)
 	}
 	blocks := (result.Splits + kernel.Lanes - 1) / kernel.Lanes
-	ready, err := contest.New(ctx, losses, field, question, blocks, settings.Work)
+	core, counted := newCore(losses, field, question), losses
+	if core != nil {
+		counted = core.losses
+	}
+	ready, err := contest.New(ctx, counted, field, question, blocks, settings.Work)
 	if err != nil {
 		return Result{}, err
 	}
 
 	// A task lasts about a millisecond, and a short run still feeds many threads.
 	perTask := max(1, min(int64(4e6/(work+2e4)), blocks/64))
-	start := func() *tally { return newTally(ready, losses, question, settings.kernel) }
+	start := func() *tally { return newTally(ready, core, losses, question, settings.kernel) }
 	tallies, err := parallel.Run(ctx, settings.Work, (blocks+perTask-1)/perTask, start, func(t *tally, task int64) error {
 		for block := task * perTask; block < min(blocks, (task+1)*perTask); block++ {
-			t.sampler.Splits(t.block.Planes, settings.Seed, block)
+			t.draw(settings.Seed, block)
 			t.add(int(min(kernel.Lanes, result.Splits-block*kernel.Lanes)))
 		}
 		return nil

@@ -59,6 +59,31 @@ func TestAgreesWithTheGoldenCases(t *testing.T) {
 	}
 }
 
+// R needs every item. Without it, items on which all agree are drawn as counts.
+func TestTheCoreAgreesWithTheOracle(t *testing.T) {
+	rng, cores := rand.New(rand.NewPCG(2, 2)), 0
+	for trial := range 100 {
+		disputed, wrong, right := 1+rng.IntN(6), rng.IntN(4), 1+rng.IntN(4)
+		columns := oracle.RandomColumns(rng, disputed, 1+rng.IntN(5))
+		for j := range columns {
+			columns[j] = strings.Repeat("1", wrong) + columns[j] + strings.Repeat("0", right)
+		}
+		losses, eps := lossesOf(columns...), split.NewEps(rng.Int64N(4), 8)
+		question := ask(losses, 1+rng.IntN(losses.Units-1), split.Ties(trial%3), eps)
+		question.Uniform = false
+		if newCore(losses, question.Ties.Order(losses.Totals), question) != nil {
+			cores++
+		}
+		got := must(Run(t.Context(), losses, question, Settings{Splits: 100_000, Seed: uint64(trial)})).PerColumn(losses.Duplicates, question.Ties)
+		truth := oracle.Solve(columns, question.Train, question.Ties.String())
+		wantWithinError(t, columns, append([]split.Quantity{got.Q[0], got.MeanTrainError, got.MeanTestError}, got.Chosen...),
+			append([]*big.Rat{truth.Q(eps.Rat()), truth.MeanTrainError, truth.MeanTestError}, truth.Chosen...))
+	}
+	if cores < 80 {
+		t.Errorf("only %d trials had a core", cores)
+	}
+}
+
 // Over a thousand distinct columns go round the ring of counters, and crowd the ties.
 func TestAgreesWithTheOracleOnWideTables(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 7))

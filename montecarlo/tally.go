@@ -15,6 +15,8 @@ type tally struct {
 	losses  *matrix.Losses
 	block   *contest.Block
 	sampler *contest.Sampler
+	core    *coreSampler        // takes the sampler's place, unless nil
+	common  [kernel.Lanes]int32 // train errors outside the core
 	chooser chooser
 
 	chosen      []int64
@@ -23,7 +25,7 @@ type tally struct {
 	gaps        [kernel.Lanes]int64
 }
 
-func newTally(ready *contest.Contest, losses *matrix.Losses, question split.Question, k *kernel.Kernel) *tally {
+func newTally(ready *contest.Contest, core *core, losses *matrix.Losses, question split.Question, k *kernel.Kernel) *tally {
 	centre := float64(losses.Totals[losses.Best()]) / float64(losses.Capacity)
 	t := &tally{
 		losses: losses, block: ready.NewBlock(k), sampler: contest.NewSampler(k, losses, question.Train),
@@ -31,10 +33,21 @@ func newTally(ready *contest.Contest, losses *matrix.Losses, question split.Ques
 		train: moments{centre: centre}, test: moments{centre: centre},
 	}
 	t.chooser = chooser{copies: losses.Copies, source: t.sampler.Source}
+	if core != nil {
+		t.core = core.newSampler(t.sampler.Source)
+	}
 	if question.Uniform {
 		t.r = ready.NewExceedances()
 	}
 	return t
+}
+
+func (t *tally) draw(seed uint64, block int64) {
+	if t.core != nil {
+		t.core.splits(t.block.Planes, &t.common, seed, block)
+	} else {
+		t.sampler.Splits(t.block.Planes, seed, block)
+	}
 }
 
 // add judges the first lanes of the block, whose splits have been drawn.
@@ -48,7 +61,7 @@ func (t *tally) add(lanes int) {
 			size = block.Train[lane]
 			perTrain, perTest = 1/float64(size), 1/float64(capacity-size)
 		}
-		total, seen := totals[a], block.Least.At(uint8(lane))
+		total, seen := totals[a], block.Least.At(uint8(lane))+int(t.common[uint8(lane)])
 		t.chosen[a]++
 		t.gaps[lane] = contest.Gap(total, seen, size, capacity)
 		// The conversions keep a compiler from fusing operations, which would round otherwise.

@@ -45,7 +45,7 @@ func share(q split.Quantity) string {
 	case q.Kind == split.Absent:
 		return "-"
 	case q.Kind == split.Bracket:
-		return percent(q.Low) + " to " + percent(q.High)
+		return percent(outwards(q.Low, 2, math.Floor)) + " to " + percent(outwards(q.High, 2, math.Ceil))
 	case q.Log10 != 0:
 		q.Log10 += 2
 		return decimal(q, 2) + "%"
@@ -63,11 +63,22 @@ func share(q split.Quantity) string {
 
 // roundUp keeps two significant digits, and three decimals from 0.001 on, as percent does.
 func roundUp(x float64) float64 {
-	step := 0.001
-	if x < step {
-		step = math.Pow(10, math.Floor(math.Log10(x))-1)
+	if x < 0.001 {
+		return outwards(x, 2, math.Ceil)
 	}
-	return math.Ceil(x/step) * step
+	return math.Ceil(x*1000) / 1000
+}
+
+// outwards rounds the end of a bracket to significant digits, in the given direction.
+func outwards(x float64, digits int, round func(float64) float64) float64 {
+	if x < 1e-300 {
+		return x
+	}
+	step := math.Pow(10, math.Floor(math.Log10(x))+1-float64(digits))
+	if nearest := math.Round(x / step); math.Abs(x/step-nearest) < 1e-9 {
+		return x
+	}
+	return round(x/step) * step
 }
 
 // probability writes a quantity as a plain number with its error, for theorists.
@@ -76,10 +87,12 @@ func probability(q split.Quantity, digits int) string {
 	case q.Kind == split.Absent:
 		return "-"
 	case q.Kind == split.Bracket:
-		return fmt.Sprintf("%.*g to %.*g", digits, q.Low, digits, q.High)
+		return fmt.Sprintf("%.*g to %.*g", digits, outwards(q.Low, digits, math.Floor), digits, outwards(q.High, digits, math.Ceil))
 	case q.Kind != split.Estimate:
 		return decimal(q, digits)
-	case q.Value == 0 && q.Log10 == 0:
+	case q.Log10 != 0: // too small for its error to be held
+		return "about " + decimal(q, 2)
+	case q.Value == 0:
 		return fmt.Sprintf("below %.2g", roundUp(q.High))
 	}
 	return fmt.Sprintf("%s ± %.1g", decimal(q, min(digits, 3)), q.Stderr)

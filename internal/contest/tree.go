@@ -160,7 +160,7 @@ func (t *tree) newCounter(k *kernel.Kernel) Counter {
 				if tile == 0 && direction == lost {
 					clear(losses)
 				} else if tile == 0 && t.parents[v] >= 0 {
-					k.Invert(losses)
+					k.Invert(losses, &kernel.AllLanes)
 				}
 				for digit := range digits {
 					if bounds[0] < bounds[1] {

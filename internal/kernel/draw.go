@@ -3,12 +3,14 @@ package kernel
 import (
 	"math"
 	"math/bits"
-	"unsafe"
 )
 
 // A Density is the chance numerator/2^digits with which a draw first sets each
 // bit. It affects the cost of a draw, never its law.
 type Density struct{ numerator, digits int }
+
+// Chance returns the density as a probability.
+func (d Density) Chance() float64 { return math.Ldexp(float64(d.numerator), -d.digits) }
 
 // DensityFor returns the cheapest density for drawing about train of the items.
 // Each digit costs a pass of random planes, and each bit to be repaired costs
@@ -22,7 +24,7 @@ func DensityFor(items int, train float64) Density {
 	for digits := range bits.Len(uint(items)) + 1 {
 		below := int(math.Ldexp(train/n, digits))
 		for _, numerator := range []int{below, min(below+1, 1<<digits)} {
-			p := math.Ldexp(float64(numerator), -digits)
+			p := Density{numerator, digits}.Chance()
 			excess := n*p - train
 			distance := math.Hypot(excess, 0.8*math.Sqrt(n*p*(1-p))) // about the mean of |surplus|
 			tries := (distance+excess)/2/ones + (distance-excess)/2/zeros
@@ -72,7 +74,7 @@ func (s *Source) scatter(planes []Plane, density Density) {
 	if density.digits == 0 {
 		clear(planes)
 		if density.numerator == 1 {
-			s.kernel.Invert(planes)
+			s.kernel.Invert(planes, &AllLanes)
 		}
 		return
 	}
@@ -84,42 +86,4 @@ func (s *Source) scatter(planes []Plane, density Density) {
 		}
 		s.kernel.fill(planes, &s.state, masks)
 	}
-}
-
-// Repair takes each lane from the count that it has to the one that it needs.
-func (s *Source) Repair(planes []Plane, has *Counts, needs *[Lanes]int32) {
-	items, state := uint64(len(planes)), s.scalar
-	uneven := -(items * items) % (items * items)
-	for lane, need := range needs {
-		state = repair(&planes[0][lane>>6], items, uneven, state, 1<<(lane&63), has.At(uint8(lane))-int(need))
-	}
-	s.scalar = state
-}
-
-// repair flips uniformly chosen bits of a lane until its surplus is gone. It has
-// no branch on whether a bit changed, and one random word gives two exactly
-// uniform positions (Brackett-Rozinsky and Lemire, 2024).
-func repair(first *uint64, items, uneven, state, bit uint64, surplus int) uint64 {
-	deficit := uint64(surplus >> 63)
-	wanted := deficit & bit
-	missing := uint64(surplus) ^ deficit - deficit
-	try := func(item uint64) {
-		cell := (*uint64)(unsafe.Add(unsafe.Pointer(first), item*(Lanes/8)))
-		wrong := (*cell ^ wanted) & bit
-		*cell ^= wrong
-		_, changed := bits.Sub64(0, wrong, 0)
-		missing, _ = bits.Sub64(missing, 0, changed)
-	}
-	for missing != 0 {
-		state += step
-		one, rest := bits.Mul64(mix(state), items)
-		another, rest := bits.Mul64(rest, items)
-		if rest < uneven {
-			continue
-		}
-		if try(one); missing != 0 {
-			try(another)
-		}
-	}
-	return state
 }

@@ -14,6 +14,8 @@ import (
 	"iter"
 	"math/bits"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Lanes is the number of splits in a block.
@@ -21,6 +23,9 @@ const Lanes = 256
 
 // A Plane holds one bit for each split of a block.
 type Plane [Lanes / 64]uint64
+
+// AllLanes has every lane set. It must not be changed.
+var AllLanes = FirstLanes(Lanes)
 
 // FirstLanes returns the plane in which the first n lanes are set.
 func FirstLanes(n int) (p Plane) {
@@ -88,8 +93,8 @@ type Kernel struct {
 	// Add adds the planes at the offsets to the counter, modulo its range. The
 	// number of offsets must itself fit in the counter.
 	Add func(counter []Plane, tile *Plane, offsets []Offset)
-	// Invert flips every bit, which turns a counter x into -x-1.
-	Invert func(planes []Plane)
+	// Invert flips the given lanes of every plane, which turns a counter x into -x-1.
+	Invert func(planes []Plane, lanes *Plane)
 	// Sum adds to each of a row of counters its fellow in another row, and a
 	// carry that is all zeros or all ones.
 	Sum func(counters []Plane, others *Plane, width int, carry uint64)
@@ -98,6 +103,12 @@ type Kernel struct {
 
 	// transpose turns 32 planes into 256 numbers of 32 bits; see [Counts].
 	transpose func(planes *Counts)
+	// decode shares the lanes of table[0] out over the table, whose length is a
+	// power of two above 1, by the numbers in a counter.
+	decode func(table []Plane, counter *Plane)
+	// strike clears in plane 8r+c the lanes of rows[r] and columns[c], and
+	// returns in struck the lanes where that changed a bit.
+	strike func(planes []Plane, rows *Plane, columns *[8]Plane, struck *Plane)
 	// fill merges fresh random bits r into each plane p: p&(r|keep) | r&set.
 	fill func(planes []Plane, state *generator, masks *fillMasks)
 }
@@ -116,7 +127,15 @@ func Fastest() *Kernel {
 type Counts [32]Plane
 
 // At returns the value in a lane.
-func (c *Counts) At(lane uint8) int { return int(uint32(c[lane&31][lane>>6] >> (lane & 32))) }
+func (c *Counts) At(lane uint8) int { return int(c.Values()[slot(lane)]) }
+
+// slot returns where the transposition leaves a lane's value.
+func slot(lane uint8) uint8 {
+	if cpu.IsBigEndian {
+		lane ^= 32
+	}
+	return bits.RotateLeft8(lane, 3)
+}
 
 // Values returns all the values, in an order of lanes that is fixed but not that of [Counts.At].
 func (c *Counts) Values() *[Lanes]int32 { return (*[Lanes]int32)(unsafe.Pointer(c)) }

@@ -71,7 +71,7 @@ func TestSubtractCompareAndRead(t *testing.T) {
 		for width := 1; width <= 30; width++ {
 			x, y, least := guarded(t, rng, width), guarded(t, rng, width), guarded(t, rng, width)
 			xs, ys, leasts := valuesOf(x), valuesOf(y), valuesOf(least)
-			k.Invert(x)
+			k.Invert(x, &AllLanes)
 			k.Sum(x, &y[0], width, 1<<64-1)
 			var outcome Comparison
 			k.Lower(least, &y[0], &outcome)
@@ -137,7 +137,7 @@ func wantUniform(t *testing.T, name string, counts map[int]int, cells int) {
 // and of blocks as well as for single splits.
 func TestSplitsAreUniformAndIndependent(t *testing.T) {
 	source := Fastest().NewSource()
-	for _, c := range []struct{ items, train, subsets int }{{5, 2, 10}, {6, 3, 20}, {7, 6, 7}, {7, 3, 35}} {
+	for _, c := range []struct{ items, train, subsets int }{{5, 2, 10}, {6, 3, 20}, {7, 6, 7}, {7, 3, 35}, {9, 1, 9}, {17, 16, 17}} {
 		for _, density := range []Density{{0, 0}, {1, 0}, {1, 1}, {1, 2}, {11, 4}} {
 			singles, lanePairs, blockPairs := map[int]int{}, map[int]int{}, map[int]int{}
 			planes := make([]Plane, c.items)
@@ -148,10 +148,10 @@ func TestSplitsAreUniformAndIndependent(t *testing.T) {
 				for lane, mask := range masks {
 					singles[mask]++
 					if lane%2 == 1 {
-						lanePairs[mask<<8|masks[lane-1]]++
+						lanePairs[mask*1e6+masks[lane-1]]++
 					}
 					if block%2 == 1 {
-						blockPairs[mask<<8|earlier[lane]]++
+						blockPairs[mask*1e6+earlier[lane]]++
 					}
 				}
 				earlier = masks

@@ -7,7 +7,7 @@ import (
 
 var plain = Kernel{
 	Name: "plain", Add: addPlain, Invert: invertPlain, Sum: sumPlain, Lower: lowerPlain,
-	transpose: transposePlain, fill: fillPlain,
+	transpose: transposePlain, decode: decodePlain, strike: strikePlain, fill: fillPlain,
 }
 
 func fullAdd(a, b, c uint64) (sum, carry uint64) { return a ^ b ^ c, a&b | (a^b)&c }
@@ -46,10 +46,10 @@ func addPlain(counter []Plane, tile *Plane, offsets []Offset) {
 	}
 }
 
-func invertPlain(planes []Plane) {
+func invertPlain(planes []Plane, lanes *Plane) {
 	for i := range planes {
 		for w := range planes[i] {
-			planes[i][w] = ^planes[i][w]
+			planes[i][w] ^= lanes[w]
 		}
 	}
 }
@@ -96,6 +96,27 @@ func transposePlain(planes *Counts) {
 			}
 		}
 		mask ^= mask << (half >> 1)
+	}
+}
+
+func decodePlain(table []Plane, counter *Plane) {
+	for digit, set := range unsafe.Slice(counter, bits.Len(uint(len(table)-1))) {
+		for i := range 1 << digit {
+			table[i], table[i+1<<digit] = table[i].Without(set), table[i].And(set)
+		}
+	}
+}
+
+func strikePlain(planes []Plane, firstRow *Plane, columns *[8]Plane, struck *Plane) {
+	rows := unsafe.Slice(firstRow, (len(planes)+7)/8)
+	for w := range struck {
+		var changed uint64
+		for i := range planes {
+			hit := planes[i][w] & rows[i/8][w] & columns[i%8][w]
+			planes[i][w] ^= hit
+			changed |= hit
+		}
+		struck[w] = changed
 	}
 }
 

@@ -17,7 +17,7 @@ func vectorKernels() []*Kernel {
 	}
 	return []*Kernel{{
 		Name: name, Add: addVector, Invert: invertVector, Sum: sumVector, Lower: lowerVector,
-		transpose: transposeVector, fill: fillVector,
+		transpose: transposeVector, decode: decodeVector, strike: strikeVector, fill: fillVector,
 	}}
 }
 
@@ -25,7 +25,7 @@ func vectorKernels() []*Kernel {
 func addVector(counter []Plane, tile *Plane, offsets []Offset)
 
 //go:noescape
-func invertVector(planes []Plane)
+func invertVector(planes []Plane, lanes *Plane)
 
 //go:noescape
 func sumVector(counters []Plane, others *Plane, width int, carry uint64)
@@ -35,6 +35,12 @@ func lowerVector(least []Plane, counter *Plane, outcome *Comparison)
 
 //go:noescape
 func transposeVector(planes *Counts)
+
+//go:noescape
+func decodeVector(table []Plane, counter *Plane)
+
+//go:noescape
+func strikeVector(planes []Plane, rows *Plane, columns *[8]Plane, struck *Plane)
 
 //go:noescape
 func fillVector(planes []Plane, state *generator, masks *fillMasks)

@@ -64,8 +64,11 @@ func Solve(columns []string, train int, ties string) *Truth {
 	}
 	t.MeanTrainError = t.mean(func(p pick) *big.Rat { return big.NewRat(int64(p.trainErrors), int64(train)) })
 	t.MeanTestError = t.mean(func(p pick) *big.Rat { return big.NewRat(int64(p.testErrors), int64(test)) })
-	for j := range columns {
-		t.Chosen = append(t.Chosen, t.chance(func(p pick) bool { return p.column == j }))
+	for range columns {
+		t.Chosen = append(t.Chosen, new(big.Rat))
+	}
+	for p, count := range t.picks {
+		t.Chosen[p.column].Add(t.Chosen[p.column], big.NewRat(count, t.splits*int64(p.tied)))
 	}
 	return t
 }

@@ -100,6 +100,8 @@ func (m *machine) addScalar(r scalar, amount int) {
 	m.emit("%s $%d, %s", m.pick("ADDQ", "ADD"), amount, m.name(r))
 }
 
+func (m *machine) doubleScalar(r scalar) { m.emit("%s %s, %[2]s", m.pick("ADDQ", "ADD"), m.name(r)) }
+
 func (m *machine) subtractScalar(r, amount scalar) {
 	m.emit("%s %s, %s", m.pick("SUBQ", "SUB"), m.name(amount), m.name(r))
 }

@@ -1,0 +1,97 @@
+package kernel
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// Trying a bit in all lanes at once takes a pass over the planes, which pays
+// up to this many of them.
+const (
+	sweptDigits = 10
+	mostSwept   = 1 << sweptDigits
+)
+
+type repairSpace struct {
+	debts    Counts
+	position [sweptDigits]Plane
+	rows     [mostSwept / 8]Plane
+	columns  [8]Plane
+	struck   Plane
+}
+
+// Repair takes each lane from the count that it has to the one that it needs.
+// A try gives a uniformly chosen bit the value that the lane lacks. Tries are
+// made for all lanes at once while that is cheaper, and then lane by lane.
+func (s *Source) Repair(planes []Plane, has *Counts, needs *[Lanes]int32) {
+	// A debt is minus the bits still to change; its lowest bit says which value is lacking.
+	debts := s.repairs.debts.Values()
+	for lane, need := range needs {
+		at := slot(uint8(lane))
+		surplus := has.Values()[at] - need
+		lacksOnes := surplus >> 31
+		debts[at] = (lacksOnes-(surplus^lacksOnes))<<1 | lacksOnes&1
+	}
+	open := AllLanes
+	if len(planes) <= mostSwept {
+		open = s.sweep(planes)
+	}
+	items, state := uint64(len(planes)), s.scalar
+	uneven := -(items * items) % (items * items)
+	for lane := range open.All() {
+		state = repairLane(&planes[0][lane>>6], items, uneven, state, 1<<(lane&63), debts[slot(lane)])
+	}
+	s.scalar = state
+}
+
+// sweep returns the lanes that it leaves in debt. In each round every lane
+// draws its own position, and misses if that lies past the last plane.
+func (s *Source) sweep(planes []Plane) (open Plane) {
+	k, r := s.kernel, &s.repairs
+	digits := max(4, bits.Len(uint(len(planes)-1)))
+	position, rows := r.position[:digits], r.rows[:1<<digits/8]
+	// A round costs as much as this many single tries that land on a plane.
+	worthwhile := (len(planes) + 70) << digits / (10 * len(planes))
+
+	k.transpose(&r.debts)
+	lacksOnes, debt := &r.debts[0], r.debts[1:2+bits.Len(uint(len(planes)))]
+	inDebt := &debt[len(debt)-1] // the sign
+	k.Invert(planes, lacksOnes)  // so that every lane has ones to clear
+	for inDebt.Count() > worthwhile {
+		s.Fill(position)
+		r.columns[0], rows[0] = *inDebt, AllLanes
+		k.decode(r.columns[:], &position[0])
+		k.decode(rows, &position[3])
+		k.strike(planes, &rows[0], &r.columns, &r.struck)
+		k.Add(debt, &r.struck, run[:1])
+	}
+	k.Invert(planes, lacksOnes)
+	open = *inDebt
+	k.transpose(&r.debts) // the digits above the sign are still those of an open debt
+	return open
+}
+
+// repairLane has no branch on whether a bit changed, and takes two exactly
+// uniform positions from one random word (Brackett-Rozinsky and Lemire, 2024).
+func repairLane(first *uint64, items, uneven, state, bit uint64, debt int32) uint64 {
+	wanted, missing := -uint64(debt&1)&bit, uint64(-(debt >> 1))
+	try := func(item uint64) {
+		cell := (*uint64)(unsafe.Add(unsafe.Pointer(first), item*(Lanes/8)))
+		wrong := (*cell ^ wanted) & bit
+		*cell ^= wrong
+		_, changed := bits.Sub64(0, wrong, 0)
+		missing, _ = bits.Sub64(missing, 0, changed)
+	}
+	for missing != 0 {
+		state += step
+		one, rest := bits.Mul64(mix(state), items)
+		another, rest := bits.Mul64(rest, items)
+		if rest < uneven {
+			continue
+		}
+		if try(one); missing != 0 {
+			try(another)
+		}
+	}
+	return state
+}

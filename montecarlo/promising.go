@@ -1,0 +1,146 @@
+package montecarlo
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// A mixture is the law of a candidate and a split that is promising for it.
+type mixture struct {
+	set        *matrix.Set
+	best       int
+	parts      []part
+	cumulative []float64 // their shares, summed
+	logTotal   float64   // the sum over the candidates of P[promising]
+	omitted    float64   // a bound on what the parts leave out, as a share of that sum
+}
+
+// A part holds the candidates that stand alike to the best one, with one number
+// of train errors. Given that number, the train items among their own errors, I,
+// and among the best's own errors, J, are independent. They tie or win if I <= J.
+type part struct {
+	members     []int
+	trainErrors int
+	i, j        hypergeom.Dist
+}
+
+func newMixture(ctx context.Context, set *matrix.Set, best int, sizes split.Sizes, eps split.Eps) (*mixture, error) {
+	type standing struct{ errors, own int }
+	var standings []standing
+	members := map[standing][]int{}
+	for _, a := range split.Pessimistic.Order(set.Errors) {
+		key := standing{set.Errors[a], (set.Vectors[a].Distance(set.Vectors[best]) + set.Errors[a] - set.Errors[best]) / 2}
+		if members[key] == nil {
+			standings = append(standings, key)
+		}
+		members[key] = append(members[key], a)
+	}
+
+	m := &mixture{set: set, best: best, logTotal: math.Inf(-1)}
+	negligible := math.Log(1e-5 / float64(len(set.Errors)))
+	var logWeights, logOmitted []float64
+	for _, key := range standings {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		law := hypergeom.Dist{Items: sizes.Items, Marked: key.errors, Drawn: sizes.Train}
+		low, high := law.Support()
+		logMembers, rivalOwn := math.Log(float64(len(members[key]))), key.own-key.errors+set.Errors[best]
+		for s := min(high, sizes.Threshold(key.errors, eps)); s >= low; s-- {
+			if rest := law.LogCDF(s); rest < m.logTotal+negligible {
+				logOmitted = append(logOmitted, logMembers+rest)
+				break
+			}
+			p := part{
+				members: members[key], trainErrors: s,
+				i: hypergeom.Dist{Items: key.errors, Marked: key.own, Drawn: s},
+				j: hypergeom.Dist{Items: sizes.Items - key.errors, Marked: rivalOwn, Drawn: sizes.Train - s},
+			}
+			if _, weights, logScale := p.wins(); weights != nil {
+				logWeight := logMembers + law.LogProb(s) + logScale + math.Log(floats.Sum(weights))
+				m.parts, logWeights = append(m.parts, p), append(logWeights, logWeight)
+				m.logTotal = floats.LogSumExp([]float64{m.logTotal, logWeight})
+			}
+		}
+	}
+	sum := 0.0
+	for _, logWeight := range logWeights {
+		sum += math.Exp(logWeight - m.logTotal)
+		m.cumulative = append(m.cumulative, sum)
+	}
+	if len(m.parts) > 0 {
+		m.cumulative[len(m.parts)-1] = 1
+	}
+	for _, rest := range logOmitted {
+		m.omitted += math.Exp(rest - m.logTotal)
+	}
+	return m, nil
+}
+
+// reach is how far from its mode a law's terms fall below 1e-13 of the largest.
+func reach(d hypergeom.Dist) int { return 2 + int(4*math.Sqrt(float64(d.Marked+2))) }
+
+// wins returns P[I = i] P[J >= i] for i = top, top-1, ..., as weights times
+// exp(logScale). The weights are nil where I <= J is impossible.
+func (p *part) wins() (top int, weights []float64, logScale float64) {
+	lowI, highI := p.i.Support()
+	lowJ, highJ := p.j.Support()
+	if top = min(highI, highJ); top < lowI {
+		return 0, nil, 0
+	}
+	logTerm := func(i int) float64 { return p.i.LogProb(i) + p.j.LogSurvival(i-1) } // concave
+	mode := lowI + sort.Search(top-lowI, func(n int) bool { return logTerm(lowI+n+1) < logTerm(lowI+n) })
+	logScale = logTerm(mode)
+	top = mode + sort.Search(min(top-mode, reach(p.i)), func(n int) bool { return logTerm(mode+n+1) < logScale-30 })
+
+	term, hazard := math.Exp(logTerm(top)-logScale), math.Exp(p.j.LogProb(top)-p.j.LogSurvival(top-1))
+	for i := top; ; i-- {
+		if weights = append(weights, term); i == lowI || i < mode && term < 1e-13 {
+			return top, weights, logScale
+		}
+		growth := 0.0 // of P[J >= i] in this step
+		if i > lowJ {
+			growth = hazard / p.j.Ratio(i-1)
+		}
+		term, hazard = term*(1+growth)/p.i.Ratio(i-1), growth/(1+growth)
+	}
+}
+
+// kinds counts the items on which neither errs, the best alone, the candidate alone, and both.
+func (p *part) kinds() [4]int {
+	return [4]int{p.j.Items - p.j.Marked, p.j.Marked, p.i.Marked, p.i.Items - p.i.Marked}
+}
+
+// draw returns the train items of each kind.
+func (p *part) draw(rng *rand.Rand) [4]int {
+	top, weights, _ := p.wins()
+	i := top - pick(rng, weights)
+
+	lowJ, highJ := p.j.Support()
+	likeliest := max(i, p.j.Mode())
+	first, last := max(i, lowJ, likeliest-reach(p.j)), min(highJ, likeliest+reach(p.j))
+	weights = slices.Repeat([]float64{1}, last-first+1)
+	for j := likeliest; j < last; j++ {
+		weights[j+1-first] = weights[j-first] * p.j.Ratio(j)
+	}
+	for j := likeliest; j > first; j-- {
+		weights[j-1-first] = weights[j-first] / p.j.Ratio(j-1)
+	}
+	j := first + pick(rng, weights)
+	return [4]int{p.j.Drawn - j, j, i, p.trainErrors - i}
+}
+
+// pick returns an index with a chance in proportion to its weight, and spoils the weights.
+func pick(rng *rand.Rand, weights []float64) int {
+	floats.CumSum(weights, weights)
+	return sort.SearchFloat64s(weights, rng.Float64()*weights[len(weights)-1])
+}

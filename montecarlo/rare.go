@@ -1,0 +1,130 @@
+package montecarlo
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"sort"
+
+	"github.com/overfit/overfit/internal/contest"
+	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/internal/parallel"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// Sharpen replaces each estimate of Q whose relative error is above 5% by one
+// from splits that are drawn on purpose to overfit. It needs the papers' plain
+// 0/1 losses.
+//
+// Call a split promising for a candidate if the candidate overfits on it, and
+// ties or beats the overall best. A chosen candidate that overfits does both, so
+//
+//	Q = sum over a of P[promising for a] P[a is chosen | promising for a]
+//
+// The first factor is a pair formula, and the splits behind it are easy to draw.
+// Candidates are drawn in proportion to it until Q is known to 2.5%, or about half
+// a second of work is spent. What is too small to draw goes into the interval.
+func Sharpen(ctx context.Context, losses *matrix.Losses, question split.Question, q []split.Quantity, settings Settings) error {
+	if losses.Set == nil {
+		return errors.New("rare events can be aimed at only with scores of 0 or 1, and neither groups nor strata: leave out --rare")
+	}
+	var ready *contest.Contest
+	for i, plain := range q {
+		if plain.Stderr <= 0.05*plain.Value {
+			continue
+		}
+		mixture, err := newMixture(ctx, losses.Set, losses.Best(), question.Sizes, question.Eps[i])
+		if err != nil {
+			return err
+		}
+		if len(mixture.parts) == 0 {
+			q[i] = split.Exactly(new(big.Rat)) // no split is promising
+			continue
+		}
+		if ready == nil {
+			if ready, err = contest.New(ctx, losses, nil, split.Question{Sizes: question.Sizes, Ties: question.Ties}, 32, settings.Work); err != nil {
+				return err
+			}
+		}
+		aimed, err := mixture.estimate(ctx, ready, losses, settings)
+		if err != nil {
+			return err
+		}
+		if aimed.High-aimed.Low < plain.High-plain.Low {
+			q[i] = aimed
+		}
+	}
+	return nil
+}
+
+// A hunter is one thread's workspace.
+type hunter struct {
+	block   *contest.Block
+	chooser chooser
+	rng     *rand.Rand
+	hits    int64
+}
+
+// estimate doubles the draws until the share of hits is known well enough.
+func (m *mixture) estimate(ctx context.Context, ready *contest.Contest, losses *matrix.Losses, settings Settings) (split.Quantity, error) {
+	const relativeError, cells, cellsPerDrawnItem = 0.025, 5e11, 3000
+	mostBlocks := min(512, int64(cells/(cellsPerSplit(losses, len(losses.Totals))+cellsPerDrawnItem*float64(losses.Units))/kernel.Lanes))
+	start := func() *hunter {
+		k := kernel.Fastest()
+		source := k.NewSource()
+		return &hunter{block: ready.NewBlock(k), chooser: chooser{copies: losses.Copies, source: source}, rng: rand.New(source)}
+	}
+	var share split.Quantity
+	for hits, done, more := int64(0), int64(0), int64(2); ; more = min(done, mostBlocks-done) {
+		hunters, err := parallel.Run(ctx, split.Work{Threads: settings.Threads}, more, start, func(h *hunter, block int64) error {
+			h.chooser.source.Seed(settings.Seed, 1<<62+uint64(done+block)) // apart from the plain blocks
+			h.hunt(m)
+			return nil
+		})
+		if err != nil {
+			return split.Quantity{}, err
+		}
+		for _, h := range hunters {
+			hits += h.hits
+		}
+		done += more
+		if share = split.Frequency(hits, done*kernel.Lanes); share.Stderr <= relativeError*share.Value || done >= mostBlocks {
+			break
+		}
+	}
+	scale := func(x float64) float64 { return math.Exp(m.logTotal + math.Log(x)) }
+	q := split.FromLog(m.logTotal + math.Log(share.Value))
+	q.Kind, q.Stderr, q.Low, q.High = split.Estimate, scale(share.Stderr), scale(share.Low), min(1, scale(share.High+m.omitted))
+	q.High = max(q.High, math.SmallestNonzeroFloat64)
+	return q, nil
+}
+
+func (h *hunter) hunt(m *mixture) {
+	var aimedAt [kernel.Lanes]int32
+	clear(h.block.Planes)
+	for lane := range aimedAt {
+		part := &m.parts[sort.SearchFloat64s(m.cumulative, h.rng.Float64())]
+		a := part.members[h.rng.IntN(len(part.members))]
+		aimedAt[lane] = int32(a)
+
+		// Knuth's selection sampling, within each of the four kinds of item.
+		left, wanted := part.kinds(), part.draw(h.rng)
+		own, rival := m.set.Vectors[a], m.set.Vectors[m.best]
+		for item := range h.block.Planes {
+			kind := own[item>>6]>>(item&63)&1<<1 | rival[item>>6]>>(item&63)&1
+			taken := uint64(int(h.chooser.source.Below(uint64(left[kind])))-wanted[kind]) >> 63
+			h.block.Planes[item][lane>>6] |= taken << (lane & 63)
+			left[kind]--
+			wanted[kind] -= int(taken)
+		}
+	}
+	h.block.Judge(kernel.Lanes)
+	for lane, a := range h.chooser.choose(h.block.Leaders) {
+		if a == aimedAt[lane] {
+			h.hits++
+		}
+	}
+}
