@@ -148,7 +148,7 @@ func isMeasure(name string) bool {
 	}
 	switch first {
 	case "time", "cost", "tokens", "total", "mean", "average", "avg", "num", "n":
-		return !strings.ContainsAny(name, "-0123456789") // time-llm and num_leaves_31 are candidates
+		return name != "n" && !strings.ContainsAny(name, "-0123456789") // time-llm and num_leaves_31 are candidates
 	}
 	return isSummary(name) != noSummary
 }
