@@ -8,7 +8,6 @@ import (
 	"math"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/overfit/overfit/matrix"
@@ -92,7 +91,7 @@ func benchSplits(b *bench) {
 	header(splitColumns...)
 	logSum, paths := 0.0, b.realTables()
 	for _, path := range paths {
-		gain, _, _ := b.compare(shape{name: strings.TrimSuffix(filepath.Base(path), ".csv"), table: loadTable(path), trainShare: 0.5})
+		gain, _, _ := b.compare(shape{name: tableName(path), table: loadTable(path), trainShare: 0.5})
 		logSum += math.Log(gain)
 	}
 	random, _, scaling := b.compare(shape{name: "random", table: must(matrix.New(incompressible(10_000, 1000))), trainShare: 0.5})

@@ -1,0 +1,5 @@
+package peak
+
+func init() { Spin = spin }
+
+func spin(rounds int)
