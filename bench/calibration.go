@@ -143,4 +143,6 @@ func compareMethods(settings []setting, reports []calibrate.Report) (distance, r
 	return math.Exp(distance / tables), math.Exp(rmse / tables)
 }
 
-func tableName(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+func tableName(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
