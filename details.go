@@ -32,8 +32,7 @@ type Drops struct {
 	Width    float64 // from the Low of one bin to that of the next
 }
 
-// A Bin holds the chance of a drop from Low to High. The first and the last
-// also hold what lies beyond them.
+// A Bin holds the chance of a drop from Low to High.
 type Bin struct{ Low, High, Chance float64 }
 
 // A Layer counts the distinct candidates whose scores lie from Low to High, and
@@ -186,9 +185,9 @@ func (g dropGrid) bins(q []split.Quantity) (bins []Bin) {
 	skipped, _ := slices.BinarySearch(g.levels, -g.whole)
 	reaching := func(i int) float64 {
 		switch {
-		case i == 0 || i < skipped:
+		case i < skipped:
 			return 1
-		case i == len(g.levels)-1 || i-skipped >= len(q):
+		case i-skipped >= len(q):
 			return 0
 		}
 		return q[i-skipped].Value

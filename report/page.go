@@ -133,6 +133,11 @@ type numberTable struct {
 	Bases []basis
 }
 
+// foldable lets a narrow cell break before its error or its fraction, and not after the sign.
+func foldable(cell string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(cell, "± ", "±\u00a0"), "= ", "=\u00a0")
+}
+
 // newNumberTable puts columns beside their labels.
 func newNumberTable(title string, labels []string, columns [][]string, bases ...basis) numberTable {
 	const mostColumns, widestCell = 5, 40
@@ -142,7 +147,7 @@ func newNumberTable(title string, labels []string, columns [][]string, bases ...
 		for i, label := range labels {
 			rows[i] = []string{label}
 			for _, column := range some {
-				rows[i] = append(rows[i], text.Shorten(column[i], widestCell))
+				rows[i] = append(rows[i], foldable(text.Shorten(column[i], widestCell)))
 			}
 		}
 		table.Parts = append(table.Parts, rows)

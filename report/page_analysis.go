@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/overfit/overfit"
 	"github.com/overfit/overfit/internal/text"
@@ -46,13 +47,18 @@ func (a Analysis) HTML(w io.Writer, details overfit.Details, origin Origin) (err
 		p.Sections = append(p.Sections, curves)
 	}
 
-	contender := listField{"Contender", isBound,
-		func(j int) float64 { return map[bool]float64{true: 1}[a.Contenders[j]] },
-		func(j int) string { return map[bool]string{true: "yes", false: "no"}[a.Contenders[j]] }}
+	contender := listField{"Contender", isBound, a.contenderKey, func(j int) string { return []string{"no", "yes"}[int(a.contenderKey(j))] }}
 	if p.Candidates, err = newCandidateList(a.Table, chanceField("Chosen", a.splitBasis().Standing, a.Chosen, share), contender); err != nil {
 		return err
 	}
 	return p.write(w)
+}
+
+func (a Analysis) contenderKey(j int) float64 {
+	if a.Contenders[j] {
+		return 1
+	}
+	return 0
 }
 
 func (a Analysis) splitBasis() basis { return basis{standingOf(a.MeanTestError), a.methodSentence()} }
@@ -75,14 +81,21 @@ func (a Analysis) tiles() []tile {
 // with the luck shaded.
 func (a Analysis) verdictPlot(x axis, observed, expected, lower float64, values [3]string, more ...row) *plot {
 	rows := append([]row{
-		{label: "Observed (exact)", value: values[0], class: "seen", outline: dot, from: observed, to: observed},
-		{label: "Expected (estimate)", value: values[1], class: "held", outline: square, from: expected, to: expected},
-		{label: "At least (" + confidencePercent(a.Confidence) + " bound)", value: values[2], class: "ink", outline: wedge, from: x.high, to: lower},
+		{label: "Observed", value: values[0], class: "seen", outline: dot, from: observed, to: observed},
+		{label: "Expected", value: values[1], class: "held", outline: square, from: expected, to: expected},
+		{label: "At least", value: values[2], class: "ink", outline: wedge, from: x.high, to: lower},
 	}, more...)
 	p := newRows(x, len(rows))
-	p.box("area seen", x.at(expected), 18, x.at(observed), p.bottom, "Luck: about "+points(observed-expected)+" points")
-	p.drawRows(rows)
+	p.box("area seen", x.at(expected), labelLevel(0)+14, x.at(observed), p.bottom, "Luck: about "+points(observed-expected)+" points")
+	if x.low < 0 {
+		p.rule("faint dashed", 0)
+	}
+	p.drawCallouts(rows)
 	return p
+}
+
+func (a Analysis) verdictBases() []basis {
+	return []basis{{isExact, "Observed"}, {isEstimate, "Expected"}, {isBound, "At least, " + a.confidenceWords()}}
 }
 
 func (a Analysis) scoreFigure() figure {
@@ -92,60 +105,62 @@ func (a Analysis) scoreFigure() figure {
 	if a.Gain != nil {
 		score := a.Table.Mean(a.Gain.Baseline)
 		low = min(low, score)
-		baseline = []row{{label: "Baseline (exact)", value: percent(score), class: "faint", outline: diamond, from: score, to: score}}
+		baseline = []row{{label: "Baseline", value: percent(score), class: "faint", outline: diamond, from: score, to: score}}
 	}
 	p := a.verdictPlot(scoreAxis("Score", low, max(observed, expected)), observed, expected, lower,
 		[3]string{percent(observed), percent(expected), lowerPercent(lower)}, baseline...)
 	return newFigure("The winner's score", "The shaded gap is luck that will not carry over to new items, and the true score "+
-		"lies to the right of the wedge "+a.confidenceWords()+".", p, nil)
+		"lies to the right of the wedge "+a.confidenceWords()+".", p, nil, a.verdictBases()...)
 }
 
 func (a Analysis) gainFigure() figure {
 	g := a.Gain
-	low, high := min(0, g.Lower, g.Expected), max(g.Observed, g.Expected)
+	low, high := min(0, g.Lower, g.Expected), max(0.001, g.Observed, g.Expected)
 	x := percentAxis("Gain, in points", "", low-(high-low)/8, high+(high-low)/8)
 	p := a.verdictPlot(x, g.Observed, g.Expected, g.Lower,
 		[3]string{points(g.Observed) + " pt", points(g.Expected) + " pt", fmt.Sprintf("%.1f pt", math.Floor(g.Lower*1000)/10)})
-	p.top = 18
-	p.rule("faint dashed", 0)
 	return newFigure("Its gain over the baseline",
-		"The winner is really better, "+a.confidenceWords()+", only if the wedge lies to the right of the dashed line at zero.", p, nil)
+		"The winner is really better, "+a.confidenceWords()+", only if the wedge lies to the right of the dashed line at zero.", p, nil, a.verdictBases()...)
 }
-
-var contenderKeys = []key{barKey("held", "Contender"), barKey("hollow", "Ruled out")}
 
 func (a Analysis) contenderBasis() basis {
 	return basis{isBound, "The contenders hold the truly best " + a.confidenceWords() + "."}
 }
 
 func (a Analysis) leaderFigure(leaders []int) figure {
-	const widestName = 30
-	rows, most := make([]row, len(leaders)), 0.0
+	rows, most := make([]row, len(leaders)), 1e-9
 	for i, j := range leaders {
-		name, score := a.Table.Name(j), percent(a.Table.Mean(j))
-		rows[i] = row{
-			label: fmt.Sprintf("%d. %s", i+1, text.Shorten(name, widestName)), value: chance(a.Chosen[j]), class: "hollow", to: a.Chosen[j].Value,
-			tip: fmt.Sprintf("%s scored %s; chosen: %s", text.Shorten(name, nameWidth), score, share(a.Chosen[j])),
-		}
+		rows[i] = row{value: chance(a.Chosen[j]), class: "hollow", to: a.Chosen[j].Value, tip: fmt.Sprintf("%s scored %s; chosen: %s",
+			text.Shorten(a.Table.Name(j), nameWidth), percent(a.Table.Mean(j)), share(a.Chosen[j]))}
+		rows[i].value, _, _ = strings.Cut(rows[i].value, " = ") // the table has the fraction
 		if a.Contenders[j] {
 			rows[i].class = "held"
 		}
 		most = max(most, a.Chosen[j].Value)
 	}
-	p := newRows(axis{high: max(most, 1e-9)}, len(rows))
+	p := newRows(axis{high: most}, len(rows))
 	p.drawRows(rows)
+	for i, j := range leaders {
+		// SVG cannot shorten text, so the style sheet picks the name that fits.
+		name := func(width int) string {
+			return fmt.Sprintf("%d. %s", i+1, text.Shorten(a.Table.Name(j), width-len(rows[i].value)))
+		}
+		p.marker("inset "+rows[i].class, dot, 0, labelLevel(i), rows[i].tip)
+		p.label("large name wide", 0, labelLevel(i), name(58))
+		p.label("large name narrow", 0, labelLevel(i), name(38))
+	}
 	return newFigure("The leaders", "Each bar is the share of splits that choose this candidate, so a safe winner has one long bar to itself.",
-		p, contenderKeys, a.splitBasis(), a.contenderBasis())
+		p, []key{markerKey("held", dot, "Contender"), markerKey("hollow", dot, "Ruled out")}, a.splitBasis(), a.contenderBasis())
 }
 
 // similarityFigure has the rows of leaderFigure, and their numbers.
 func (a Analysis) similarityFigure(leaders []int, details overfit.Details) figure {
 	const shades, margin = 5, 0.06
-	distances, widest := make([][]float64, len(leaders)), 1e-9
+	distances, nearest, widest := make([][]float64, len(leaders)), 1.0, 0.0
 	for i := range leaders {
 		for _, other := range leaders[:i] {
 			distance := details.Distance(leaders[i], other)
-			distances[i], widest = append(distances[i], distance), max(widest, distance)
+			distances[i], nearest, widest = append(distances[i], distance), min(nearest, distance), max(widest, distance)
 		}
 	}
 	p := &plot{bottom: float64(len(leaders)*rowHeight + 16)}
@@ -161,7 +176,7 @@ func (a Analysis) similarityFigure(leaders []int, details overfit.Details) figur
 				continue
 			}
 			distance := distances[max(i, j)][min(i, j)]
-			shade := fmt.Sprintf("shade%.0f", math.Round((1-distance/widest)*(shades-1)))
+			shade := fmt.Sprintf("shade%.0f", math.Round((widest-distance)/max(widest-nearest, 1e-9)*(shades-1)))
 			p.box("cell "+shade, left, top, left+width, top+rowHeight, fmt.Sprintf("%s and %s: %s",
 				text.Shorten(a.Table.Name(leaders[i]), nameWidth/2), text.Shorten(a.Table.Name(leaders[j]), nameWidth/2), percent(distance)))
 			p.label("middle small "+shade, left+width/2, top+rowHeight/2, cellPercent(distance))
@@ -172,7 +187,7 @@ func (a Analysis) similarityFigure(leaders []int, details overfit.Details) figur
 		measure = "the mean difference, in points, between two leaders' scores on an item"
 	}
 	return newFigure("How alike they are", "Each cell gives "+measure+", and near-copies add little luck.", p,
-		[]key{barKey("shade4", "Identical"), barKey("shade0", "Least alike")}, basis{isExact, "Counted on all items; the numbers at the edges are the leaders'."})
+		[]key{barKey("shade4", "Most alike"), barKey("shade0", "Least alike")}, basis{isExact, "Counted on all items; the edges give the leaders' numbers."})
 }
 
 // cellPercent has three characters at most, and writes 0 only for none.
@@ -214,5 +229,6 @@ func (a Analysis) profileFigure(layers []overfit.Layer) figure {
 		}
 	}
 	return newFigure("The splitting profile", "The bars count candidates by score, and only those near the right edge compete: "+
-		"the fewer they are, the less luck the winner had.", p, contenderKeys, basis{isExact, "Counted on all items."}, a.contenderBasis())
+		"the fewer they are, the less luck the winner had.", p, []key{barKey("held", "Contender"), barKey("hollow", "Ruled out")},
+		basis{isExact, "Counted on all items."}, a.contenderBasis())
 }

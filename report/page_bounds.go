@@ -18,9 +18,18 @@ func (b Bounds) HTML(w io.Writer, origin Origin) (err error) {
 	level := b.focus()
 	tightest := b.tightest(level)
 	p := page{Source: b.Source, Tiles: b.tiles(level, tightest), Origin: origin}
+	chance := strings.ReplaceAll(probability(level.Q, 3), " ± ", "\u00a0±\u00a0")
+	if !strings.HasPrefix(chance, "below") {
+		chance = "of " + chance
+	}
+	excess := timesQ(", which is ", level.Ratios[tightest], " times as much")
+	if magnitude(level.Ratios[tightest], 3) == "1" {
+		excess = " too"
+	}
 	p.Verdict = phraseOf(func(name string) string {
-		return fmt.Sprintf("The chosen candidate drops by at least %s with a chance of %s. The tightest guaranteed bound, %s, gives %s%s.",
-			epsWords(level.Eps), probability(level.Q, 3), name, magnitude(level.Values[tightest].Quantity, 3), timesQ(", which is ", level.Ratios[tightest], " times as much"))
+		return fmt.Sprintf("The chosen candidate drops by at least %s with a chance %s. The tightest guaranteed bound, %s, gives %s%s.",
+			epsWords(level.Eps), chance, name,
+			magnitude(level.Values[tightest].Quantity, 3), excess)
 	}, b.Bounds[tightest].Name)
 	p.Remarks = []phrase{{Before: fmt.Sprintf("The choice is made on %s and tested on the other %s, with %v ties. A bound of 1 or more says nothing.",
 		text.Count(b.Procedure.Train, "random item"), text.Number(b.Procedure.Test()), b.Procedure.Ties)}}
@@ -30,17 +39,21 @@ func (b Bounds) HTML(w io.Writer, origin Origin) (err error) {
 	}
 
 	p.Sections = []section{{Figures: []figure{b.levelFigure(level), b.certifiedFigure()}}}
+	gap := section{Title: "The gap between bound and truth"}
 	if len(b.Levels) > 1 {
-		p.Sections[0].Figures = append(p.Sections[0].Figures, b.spreadFigure(tightest))
+		gap.Figures = append(gap.Figures, b.spreadFigure(tightest))
 	}
 	if level.Factors != nil {
-		p.Sections[0].Figures = append(p.Sections[0].Figures, factorFigure(level))
+		gap.Figures = append(gap.Figures, factorFigure(level))
+	}
+	if gap.Figures != nil {
+		p.Sections = append(p.Sections, gap)
 	}
 	p.Sections = append(p.Sections, section{Title: "The numbers", Tables: b.numberTables(), Facts: b.conditions()})
 
-	fields := []listField{chanceField("Chosen", standingOf(level.Q), b.Chosen, share)}
+	fields := []listField{chanceField("Chosen", standingOf(level.Q), b.Chosen, func(q split.Quantity) string { return probability(q, 3) })}
 	if b.ChosenAtMost != nil {
-		fields = append(fields, chanceField("At most", isBound, b.ChosenAtMost, share))
+		fields = append(fields, chanceField("At most", isBound, b.ChosenAtMost, func(q split.Quantity) string { return magnitude(q, 3) }))
 	}
 	if p.Candidates, err = newCandidateList(b.Table, fields...); err != nil {
 		return err
@@ -93,7 +106,7 @@ func (b Bounds) tiles(level overfit.Level, tightest int) []tile {
 	return []tile{
 		truth("True Q", level.Q, "seen"), truth("True R", level.R, "ink"),
 		{"Tightest", magnitude(level.Values[tightest].Quantity, 3), b.Bounds[tightest].Name, isBound, "held"},
-		{"Can be chosen", local, "of " + text.Count(b.Distinct, "distinct candidate"), standingOf(b.Local), "faint"},
+		{"Choosable", local, "of " + text.Count(b.Distinct, "distinct candidate"), standingOf(b.Local), "faint"},
 	}
 }
 
@@ -147,17 +160,21 @@ func (b Bounds) levelFigure(level overfit.Level) figure {
 		rows = append(rows, r)
 	}
 	slices.SortStableFunc(rows[2:], func(x, y row) int { return cmp.Compare(x.to, y.to) })
+	reading := "Each line runs from the true Q to a bound, so the shorter it is, the tighter the bound."
 	for i := range rows {
-		if rows[i].from = q; math.IsInf(rows[i].to, -1) {
-			rows[i].class = "" // a log axis has no place for 0
+		// A log axis has no place for 0.
+		if rows[i].from = q; math.IsInf(q, -1) {
+			rows[i].from, reading = rows[i].to, "The further left a bound, the tighter it is; the true Q is too small to be drawn."
+		}
+		if math.IsInf(rows[i].to, -1) {
+			rows[i].class = ""
 		}
 	}
 	p := newRows(x, len(rows))
-	p.box("area faint", x.at(0), 18, 1, p.bottom, "")
+	p.box("area faint", x.at(0), 0, 1, p.bottom, "")
 	p.drawRows(rows)
 	keys := []key{markerKey("held", square, "Guaranteed"), markerKey("hollow", square, "Only an estimate"), barKey("area faint", "Above 1")}
-	return newFigure("Every bound at eps = "+epsWords(level.Eps), "Each line runs from the true Q to a bound, so the shorter it is, the tighter the bound.",
-		p, keys, append(b.truthBases(), guaranteeBasis)...)
+	return newFigure("Every bound at eps = "+epsWords(level.Eps), reading, p, keys, append(b.truthBases(), guaranteeBasis)...)
 }
 
 func (b Bounds) certifiedFigure() figure {
@@ -195,7 +212,7 @@ func (b Bounds) certifiedFigure() figure {
 
 func (b Bounds) spreadFigure(tightest int) figure {
 	levels := slices.SortedFunc(slices.Values(b.Levels), func(x, y overfit.Level) int { return x.Eps.Rat().Cmp(y.Eps.Rat()) })
-	x := percentAxis("eps, in points", "", levels[0].Eps.Float(), levels[len(levels)-1].Eps.Float())
+	x := shareAxis("eps", 1, "", levels[0].Eps.Float(), levels[len(levels)-1].Eps.Float())
 	p := newPlot(x, valueAxis("Chance (log scale)", levels...))
 	p.box("area faint", 0, p.top, 1, p.down(0), "")
 	draw := func(name, class, outline string, value func(overfit.Level) split.Quantity) {
@@ -226,7 +243,7 @@ func (b Bounds) spreadFigure(tightest int) figure {
 		lineKey("line thin faint", "Other bounds"), lineKey("line thin faint dashed", "Only estimates"),
 	}
 	return newFigure("Every bound against eps", "The height of a line above the true Q is the factor by which it overestimates, "+
-		"and a line ends where its value is 0.", p, keys, b.truthBases()...)
+		"and a line ends where its value is 0.", p, keys, append(b.truthBases(), basis{isBound, "The solid grey lines and the blue one are proved."})...)
 }
 
 // factorFigure lays the four factors end to end.
@@ -275,11 +292,13 @@ func (b Bounds) numberTables() []numberTable {
 	bases := append(b.truthBases(), guaranteeBasis)
 	tables := []numberTable{newNumberTable("The chance that the chosen candidate (Q) or any (R) drops by at least eps",
 		b.labels("eps", "true Q", "true R"), values, bases...)}
-	if factors == nil {
-		return tables
+	if factors != nil {
+		tables = append(tables, newNumberTable("The same, as a multiple of Q", b.labels("eps", "true R"), ratios, bases...),
+			newNumberTable("The factors of overestimation", append([]string{"eps"}, factorLabels...), factors, factorBasis(b.focus())))
 	}
-	return append(tables, newNumberTable("The same, as a multiple of Q", b.labels("eps", "true R"), ratios, bases...),
-		newNumberTable("The factors of overestimation", append([]string{"eps"}, factorLabels...), factors, factorBasis(b.focus())))
+	return append(tables, newNumberTable("The chosen candidate's mean test error", []string{"", "true", "splitting-connectivity"},
+		[][]string{{"value", probability(b.MeanTestError, 4), "at most " + magnitude(b.MeanTestErrorAtMost, 4)}},
+		basis{standingOf(b.MeanTestError), "The true value " + wayOf(b.Procedure) + "."}))
 }
 
 // conditions gives each bound's note, and the reason for each that is left out.

@@ -51,7 +51,7 @@ func (f listField) pack(order []int) listColumn {
 	column := listColumn{Title: f.title, Standing: f.standing, Of: make([]int, len(order))}
 	for i, row := range rows {
 		if i == 0 || keys[row] != keys[rows[i-1]] {
-			column.Cells = append(column.Cells, f.cell(order[row]))
+			column.Cells = append(column.Cells, foldable(f.cell(order[row])))
 		}
 		column.Of[row] = len(column.Cells) - 1
 	}

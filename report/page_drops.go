@@ -17,11 +17,12 @@ func (a Analysis) dropFigures(drops overfit.Drops) []figure {
 }
 
 func (a Analysis) histogramFigure(drops overfit.Drops, method basis) figure {
-	first, last, tallest := drops.Bins[0], drops.Bins[len(drops.Bins)-1], 0.0
+	var low, high, tallest float64
 	for _, bin := range drops.Bins {
-		tallest = max(tallest, bin.Chance)
+		low, high, tallest = min(low, bin.Low), max(high, bin.High), max(tallest, bin.Chance)
 	}
-	p := newPlot(percentAxis("Drop from train to test, in points", "", min(0, first.Low)-drops.Width, max(0, last.High)+drops.Width),
+	room := min(drops.Width, 0.1)
+	p := newPlot(percentAxis("Drop from train to test, in points", "", low-room, high+room),
 		percentAxis("Share of splits", "%", 0, min(1, 1.05*tallest)))
 	for _, bin := range drops.Bins {
 		p.column("held", (bin.Low+bin.High)/2, drops.Width, bin.Chance,
@@ -43,7 +44,7 @@ func (a Analysis) tailFigure(drops overfit.Drops, method basis) figure {
 			continue
 		}
 		if line == nil {
-			line = []point{{0, at.y}} // every split drops by the first level of the grid, or that is 0
+			line = []point{{0, at.y}} // a grid that starts above 0 starts below every drop
 		} else if drops.Complete {
 			line = append(line, point{line[len(line)-1].x, at.y})
 		}
@@ -81,13 +82,13 @@ func (a Analysis) tailFigure(drops overfit.Drops, method basis) figure {
 }
 
 func (a Analysis) dropTable() numberTable {
-	labels := []string{"A drop of at least", "The chosen one (Q)"}
+	labels := []string{"At least", "Chosen (Q)"}
 	if a.R != nil {
-		labels = append(labels, "Any candidate (R)")
+		labels = append(labels, "Any (R)")
 	}
 	var columns [][]string
 	for i, eps := range a.Procedure.Eps {
-		columns = append(columns, []string{inPoints(eps), share(a.Q[i]), share(at(a.R, i))})
+		columns = append(columns, []string{inPoints(eps), chance(a.Q[i]), chance(at(a.R, i))})
 	}
 	return newNumberTable("The chance of a drop", labels, columns, a.splitBasis())
 }
@@ -117,13 +118,14 @@ func curveFigure(title, counted string, curve []estimate.Point, reading string) 
 	}
 	first, last := observed[0].x, observed[len(curve)-1].x
 	x := axis{title: counted + " (log scale)", low: first - (last-first)/30, high: last + (last-first)/30}
-	for i, c := range slices.Backward(curve) {
-		const leastGap = 0.15
-		if x.ticks == nil || x.at(x.ticks[len(x.ticks)-1].value)-x.at(observed[i].x) > leastGap {
-			x.ticks = append(x.ticks, tick{observed[i].x, text.Number(c.Count)})
+	for i, c := range curve {
+		leastGap := (last - first) / 32 * float64(len(text.Number(curve[len(curve)-1].Count)))
+		if at := observed[i].x; i == 0 || at == last || min(at-x.ticks[len(x.ticks)-1].value, last-at) > leastGap {
+			x.ticks = append(x.ticks, tick{at, text.Number(c.Count)})
 		}
 	}
-	p := newPlot(x, scoreAxis("Score", low, high))
+	noise := max(0, 15*stderr-(high-low)/2) // a flat curve must not be stretched until its errors look like a shape
+	p := newPlot(x, scoreAxis("Score", low-noise, high+noise))
 	back := slices.Clone(heldOut)
 	slices.Reverse(back)
 	p.curve("area seen", slices.Concat(observed, back), "")

@@ -48,13 +48,18 @@ func steppedAxis(title string, low, high, step float64, label func(float64) stri
 
 // percentAxis shows shares as hundredths, followed by the unit.
 func percentAxis(title, unit string, low, high float64) axis {
-	if high-low < 1e-6 {
-		low, high = min(low, 0.99), min(1, high+0.01)
+	return shareAxis(title, 100, unit, low, high)
+}
+
+// shareAxis writes its ticks times a scale. Ends that coincide are moved apart.
+func shareAxis(title string, scale float64, unit string, low, high float64) axis {
+	if high-low < 1e-9 {
+		low, high = max(0, low-0.01), min(1, high+0.01)
 	}
 	step := roundStep((high - low) / 6)
-	decimals := max(0, int(math.Ceil(-math.Log10(100*step)-1e-9)))
+	decimals := max(0, int(math.Ceil(-math.Log10(scale*step)-1e-9)))
 	return steppedAxis(title, low, high, step, func(share float64) string {
-		return strconv.FormatFloat(100*share, 'f', decimals, 64) + unit
+		return strconv.FormatFloat(scale*share, 'f', decimals, 64) + unit
 	})
 }
 
@@ -114,6 +119,9 @@ func newPlot(x, y axis) *plot {
 }
 
 func (p *plot) drawFoot() {
+	if p.x.ticks == nil {
+		return
+	}
 	p.line("axis", 0, p.bottom, 1, p.bottom)
 	for _, t := range p.x.ticks {
 		p.line("axis", p.x.at(t.value), p.bottom, p.x.at(t.value), p.bottom+4)
@@ -135,6 +143,9 @@ func tip(words string) string {
 }
 
 func (p *plot) label(class string, x, y float64, words string) {
+	if words == "" {
+		return
+	}
 	p.printf(`<text class="%s" x="%.2f%%" y="%.1f">%s</text>`, class, 100*x, y, html.EscapeString(words))
 }
 
@@ -170,6 +181,7 @@ func (p *plot) curve(class string, points []point, words string) {
 // column draws a bar of a histogram, tall enough to be seen beside any other.
 func (p *plot) column(class string, middle, width, height float64, words string) {
 	const filled, leastHeight = 0.88, 1.5
+	width = min(width, (p.x.high-p.x.low)/12)
 	p.box("bar "+class, p.x.at(middle-filled*width/2), p.bottom, p.x.at(middle+filled*width/2),
 		min(p.down(height), p.bottom-leastHeight), words)
 }
@@ -191,8 +203,8 @@ func (p *plot) finish(description string) template.HTML {
 		class, height, html.EscapeString(description), p.svg.String()))
 }
 
-// A row is a labelled value on a track: a marker at to, or without an outline a
-// bar that starts at from. A row without a class has an empty track.
+// A row is a labelled value on a track: a marker at to on a stem that starts at
+// from, or without an outline a bar. A row without a class has an empty track.
 type row struct {
 	label, value   string
 	class, outline string
@@ -200,29 +212,50 @@ type row struct {
 	tip            string
 }
 
-const rowHeight = 34
+const rowHeight = 38
 
 // newRows returns a plot with room for so many rows, to be drawn over any background.
-func newRows(x axis, count int) *plot { return &plot{x: x, bottom: float64(count*rowHeight + 4)} }
+func newRows(x axis, count int) *plot { return &plot{x: x, bottom: float64(count * rowHeight)} }
 
+func labelLevel(i int) float64 { return float64(i*rowHeight + 10) }
+
+func (p *plot) track(i int, r row) {
+	y := labelLevel(i) + 14
+	switch {
+	case r.class == "":
+	case r.outline == "":
+		p.box("bar "+r.class, p.x.at(r.from), y-4, p.x.at(r.to), y+4, r.tip)
+	default:
+		p.line("stem "+r.class, p.x.at(r.from), y, p.x.at(r.to), y)
+		p.marker(r.class, r.outline, p.x.at(r.to), y, r.tip)
+	}
+}
+
+// drawRows puts the labels at the left and the values at the right.
 func (p *plot) drawRows(rows []row) {
 	for i, r := range rows {
-		y := float64(i * rowHeight)
-		p.line("grid", 0, y+25, 1, y+25)
-		p.printf(`<svg class="clip" width="78%%">`)
-		p.label("halo", 0, y+10, r.label)
-		p.printf(`</svg>`)
-		p.label("end halo strong", 1, y+10, r.value)
-		switch {
-		case r.class == "":
-		case r.outline == "":
-			p.box("bar "+r.class, p.x.at(r.from), y+20, p.x.at(r.to), y+30, r.tip)
-		default:
-			p.line("stem "+r.class, p.x.at(r.from), y+25, p.x.at(r.to), y+25)
-			p.marker(r.class, r.outline, p.x.at(r.to), y+25, r.tip)
+		y := labelLevel(i)
+		p.line("grid", 0, y+14, 1, y+14)
+		p.label("large", 0, y, r.label)
+		p.label("end large strong", 1, y, r.value)
+		p.track(i, r)
+	}
+	p.drawFoot()
+}
+
+// drawCallouts puts the label and the value above each row's marker.
+func (p *plot) drawCallouts(rows []row) {
+	for i, r := range rows {
+		x := p.x.at(r.to)
+		p.line("stem thin "+r.class, x, labelLevel(i)+14, x, p.bottom)
+		p.track(i, r)
+	}
+	for i, r := range rows {
+		x, class := p.x.at(r.to), "large halo"
+		if x > 0.4 {
+			class += " end"
 		}
+		p.label(class, x, labelLevel(i), r.label+" "+r.value)
 	}
-	if p.x.ticks != nil {
-		p.drawFoot()
-	}
+	p.drawFoot()
 }
