@@ -161,8 +161,9 @@ func (p *page) write(w io.Writer) error {
 		return err
 	}
 	p.Source = text.Shorten(p.Source, nameWidth)
-	// The page's policy lets it load nothing, and run no script but this one.
-	digest := sha256.Sum256([]byte(pageScript))
+	// The page's policy lets it load nothing, and run no script but this one. A browser
+	// takes the digest without the carriage returns that a checkout on Windows adds.
+	digest := sha256.Sum256([]byte(strings.ReplaceAll(string(pageScript), "\r", "")))
 	return layout.Execute(w, map[string]any{
 		"Page": p, "Style": pageStyle, "Script": pageScript, "Digest": base64.StdEncoding.EncodeToString(digest[:]),
 	})

@@ -88,13 +88,15 @@ func (l *candidateList) encode(table *matrix.Table, order []int) (names []string
 	const bytesPerRow, widest, narrowest = 175, 1000, 8
 	budget := bytesPerRow * max(10_000, len(order))
 	names = make([]string, len(order))
+	for row, j := range order {
+		names[row] = text.Safe(table.Name(j))
+	}
 	for width := widest; ; {
 		longest := 0
-		for row, j := range order {
-			if names[row] = text.Safe(table.Name(j)); len(names[row]) > width {
-				whole := names[row]
-				names[row] = text.Shorten(whole, width)
-				l.Shortened = l.Shortened || names[row] != whole
+		for row, name := range names {
+			if len(name) > width {
+				names[row] = text.Shorten(name, width)
+				l.Shortened = l.Shortened || names[row] != name
 			}
 			longest = max(longest, len(names[row]))
 		}

@@ -124,8 +124,14 @@ func (p *plot) drawFoot() {
 	}
 	p.line("axis", 0, p.bottom, 1, p.bottom)
 	for _, t := range p.x.ticks {
-		p.line("axis", p.x.at(t.value), p.bottom, p.x.at(t.value), p.bottom+4)
-		p.label("middle quiet", p.x.at(t.value), p.bottom+14, t.label)
+		x, class := p.x.at(t.value), "middle quiet"
+		if p.y.ticks == nil && x < 0.02 { // rows have no margin for a label to hang into
+			class = "quiet"
+		} else if p.y.ticks == nil && x > 0.98 {
+			class = "end quiet"
+		}
+		p.line("axis", x, p.bottom, x, p.bottom+4)
+		p.label(class, x, p.bottom+14, t.label)
 	}
 	p.label("middle quiet", 0.5, p.bottom+33, p.x.title)
 }

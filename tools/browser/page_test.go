@@ -1,0 +1,154 @@
+package browser
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+const names = "#candidates tbody td:first-child"
+
+// writeTable saves 60 items, of which each candidate in turn solves one less.
+// It returns the folder.
+func writeTable(t *testing.T, file string, candidates []string) string {
+	const items = 60
+	rows := [][]string{append([]string{"item"}, candidates...)}
+	for item := range items {
+		row := []string{fmt.Sprint("q", item)}
+		for j := range candidates {
+			row = append(row, strconv.Itoa(min(1, (item+7*j)%items/(5+j))))
+		}
+		rows = append(rows, row)
+	}
+	var table bytes.Buffer
+	csv.NewWriter(&table).WriteAll(rows)
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, file), table.Bytes(), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
+// runs returns "run 1" and so on, whose scores fall in that order.
+func runs(count int) (candidates []string) {
+	for j := range count {
+		candidates = append(candidates, fmt.Sprint("run ", j+1))
+	}
+	return candidates
+}
+
+func TestTheTableSortsAndFilters(t *testing.T) {
+	for _, command := range []string{"analyze", "bounds"} {
+		t.Run(command, func(t *testing.T) {
+			all := runs(40)
+			b := open(t, makePage(t, writeTable(t, "runs.csv", all), command, "runs.csv"))
+			want := func(first ...string) {
+				t.Helper()
+				if got := b.texts(names); len(got) < len(first) || !slices.Equal(got[:len(first)], first) {
+					t.Fatalf("the table lists %q, want %q first", got, first)
+				}
+			}
+			sortBy := func(column int) {
+				b.do(chromedp.Click(chromedp.CSS(fmt.Sprintf("#candidates th:nth-child(%d) button", column))))
+			}
+			want(all[:15]...)
+			sortBy(2)
+			want("run 40", "run 39")
+			sortBy(1)
+			want("run 1", "run 2") // and not "run 10"
+			b.do(chromedp.Click(chromedp.CSS("#more")))
+			want(all...)
+			sortBy(1)
+			want("run 40")
+			sortBy(3)
+			want("run 1", "run 2")
+			b.do(chromedp.SendKeys(chromedp.CSS("#filter"), "7 RUN"))
+			if got, count := b.texts(names), b.texts("#count")[0]; !slices.Equal(got, []string{"run 7", "run 17", "run 27", "run 37"}) ||
+				count != "4 of 4 that match, among 40" {
+				t.Errorf("the filter leaves %q, and says %q", got, count)
+			}
+		})
+	}
+}
+
+func TestHostileNamesStayText(t *testing.T) {
+	hostile := []string{
+		"</script><script>alert(1)</script>", `"><img src=x onerror=alert(1)>`, "</title></text></svg><i>x", "<!--<script>",
+		"&lt;b&gt; {{.}} %s", "</style>' onload='alert(1)",
+	}
+	const file = "<i>it's $HOME.csv"
+	folder := writeTable(t, file, hostile)
+	for _, args := range [][]string{{"analyze", file, "--baseline", hostile[1]}, {"bounds", file}} {
+		b := open(t, makePage(t, folder, args...))
+		if got := b.texts(names); !slices.Equal(got, hostile) {
+			t.Errorf("%s lists %q", args[0], got)
+		}
+		if len(b.texts("script")) != 2 || len(b.texts("img, i, [onload], [onerror]")) != 0 {
+			t.Errorf("%s made elements of the names", args[0])
+		}
+		if got := b.texts("header bdi"); got[0] != file || args[0] == "analyze" && !slices.Equal(got[1:], hostile[:2]) {
+			t.Errorf("the head of %s names %q", args[0], got)
+		}
+	}
+}
+
+func TestTheFootMakesThePageAgain(t *testing.T) {
+	for _, file := range []string{"it's  $HOME *.csv", "-dash.csv", "tab\t\u202e'.csv"} {
+		folder := writeTable(t, file, runs(20))
+		run(t, folder, "overfit", "analyze", "--seed=9", "--baseline", "run 2", "--html", "first.html", "--eps", "1/20", "--eps=5%", "--uniform", "./"+file)
+		run(t, folder, "bash", "-c", open(t, filepath.Join(folder, "first.html")).texts("#command")[0])
+		run(t, folder, "cmp", "first.html", "report.html")
+	}
+}
+
+// overflowing lists what sticks out of its card, or the screen.
+const overflowing = `[...document.querySelectorAll("h1, pre, .card, .plot text, #candidates")].filter(e => {
+	const own = e.getBoundingClientRect(), room = (e.parentElement.closest(".card") ?? document.documentElement).getBoundingClientRect();
+	return own.width > 0 && (own.left < room.left || own.right > room.right);
+}).map(e => e.textContent.slice(0, 40))`
+
+func TestThePicturesShowOnAPhoneWithoutScripts(t *testing.T) {
+	long := runs(20)
+	for j := range long {
+		long[j] = strings.Repeat("a_long_name_", 9) + long[j]
+	}
+	folder := writeTable(t, "long.csv", long)
+	for args, pictures := range map[string]int{"demo": 8, "analyze long.csv": 8, "bounds long.csv": 4} {
+		b := newTab(t, makePage(t, folder, strings.Fields(args)...))
+		_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+		b.check(err)
+		b.do(chromedp.EmulateViewport(360, 740), chromedp.Navigate(b.address))
+		shown := evaluate[int](b, `[...document.querySelectorAll("figure > svg")].filter(e => e.getBBox().height > 50).length`)
+		if shown != pictures || len(b.texts("figcaption p")) != pictures || len(b.texts(names)) != 15 || len(b.texts("#filter[hidden]")) != 1 {
+			t.Errorf("%s shows %d pictures, want %d, each with a sentence, and 15 rows with no filter", args, shown, pictures)
+		}
+		if cut := evaluate[[]string](b, overflowing); len(cut) > 0 {
+			t.Errorf("%s: these overflow: %q", args, cut)
+		}
+	}
+}
+
+func TestDarkModeIsForTheScreenAlone(t *testing.T) {
+	b := open(t, makePage(t, t.TempDir(), "demo"))
+	for media, wantDark := range map[string]bool{"screen": true, "print": false} {
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Media: media, Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
+		})
+		b.check(err)
+		red := func(selector, property string) int {
+			return evaluate[int](b, fmt.Sprintf(`+getComputedStyle(document.querySelector(%q)).%s.match(/\d+/)[0]`, selector, property))
+		}
+		if paper, ink := red("figure", "backgroundColor"), red(".plot text", "fill"); paper < 64 != wantDark || ink > 192 != wantDark {
+			t.Errorf("%s: the background's red is %d, and the text's %d", media, paper, ink)
+		}
+	}
+}
