@@ -163,6 +163,7 @@ func (a Analysis) similarityFigure(leaders []int, details overfit.Details) figur
 			distances[i], nearest, widest = append(distances[i], distance), min(nearest, distance), max(widest, distance)
 		}
 	}
+	scale := max(widest-nearest, widest/4, 1e-9) // distances that hardly differ get one shade
 	p := &plot{bottom: float64(len(leaders)*rowHeight + 16)}
 	width := (1 - margin) / float64(max(len(leaders), 4))
 	for i := range leaders {
@@ -176,7 +177,7 @@ func (a Analysis) similarityFigure(leaders []int, details overfit.Details) figur
 				continue
 			}
 			distance := distances[max(i, j)][min(i, j)]
-			shade := fmt.Sprintf("shade%.0f", math.Round((widest-distance)/max(widest-nearest, 1e-9)*(shades-1)))
+			shade := fmt.Sprintf("shade%.0f", math.Round((widest-distance)/scale*(shades-1)))
 			p.box("cell "+shade, left, top, left+width, top+rowHeight, fmt.Sprintf("%s and %s: %s",
 				text.Shorten(a.Table.Name(leaders[i]), nameWidth/2), text.Shorten(a.Table.Name(leaders[j]), nameWidth/2), percent(distance)))
 			p.label("middle small "+shade, left+width/2, top+rowHeight/2, cellPercent(distance))
@@ -187,7 +188,7 @@ func (a Analysis) similarityFigure(leaders []int, details overfit.Details) figur
 		measure = "the mean difference, in points, between two leaders' scores on an item"
 	}
 	return newFigure("How alike they are", "Each cell gives "+measure+", and near-copies add little luck.", p,
-		[]key{barKey("shade4", "Most alike"), barKey("shade0", "Least alike")}, basis{isExact, "Counted on all items; the edges give the leaders' numbers."})
+		[]key{barKey("shade4", "More alike"), barKey("shade0", "Less alike")}, basis{isExact, "Counted on all items; the edges give the leaders' numbers."})
 }
 
 // cellPercent has three characters at most, and writes 0 only for none.
