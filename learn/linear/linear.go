@@ -1,0 +1,167 @@
+// Package linear lists the distinct error vectors of linear classifiers, and of
+// thresholds on one feature, as a table for the other packages.
+//
+// A linear classifier calls x positive where w·x + b > 0. The two that give every
+// point the same class are included.
+package linear
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/overfit/overfit/bound"
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+// A Sample is points of two classes.
+type Sample struct {
+	Points   [][]float64 // finite, and all of one dimension
+	Positive []bool
+	Names    []string // of the coordinates; may be nil
+	IDs      []string // of the items; may be nil
+}
+
+func (s Sample) check() error {
+	if len(s.Points) < 2 || len(s.Points) != len(s.Positive) || len(s.Points[0]) == 0 {
+		return errors.New("a sample needs at least 2 points, each with a class and a coordinate")
+	}
+	for i, point := range s.Points {
+		if len(point) != len(s.Points[0]) || slices.ContainsFunc(point, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+			return fmt.Errorf("point %d does not have %s", i+1, text.Count(len(s.Points[0]), "finite coordinate"))
+		}
+	}
+	return nil
+}
+
+// Options say how much of the family to list.
+type Options struct {
+	// Layers keeps the vectors with fewer than so many errors above the best. 0 keeps
+	// all in the plane, and 4 layers in higher dimensions. Layers that would pass
+	// a limit on size or time are left out, with a warning.
+	Layers int
+	split.Work
+}
+
+// A Family is the classifiers that were found.
+type Family struct {
+	Table *matrix.Table // one column for each distinct error vector
+	// Layers counts the vectors by their errors. In the plane it counts those that
+	// the table leaves out too.
+	Layers bound.Profile
+	Whole  bool // the table has every vector of the family
+	// Counted says that Layers has every vector, and Lowest that no vector is
+	// missing from the table's layers or lies below them.
+	Counted, Lowest bool
+	Warnings        []split.Warning
+}
+
+func (f *Family) warn(code, format string, args ...any) {
+	f.Warnings = append(f.Warnings, split.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+// Classifiers lists the error vectors of linear classifiers, the best first.
+//
+// In one and two dimensions it is exact, also for repeated and collinear points,
+// with each coordinate taken as its shortest decimal. Above that it walks the
+// connectivity graph from the best classifiers upwards, in floating point.
+func Classifiers(ctx context.Context, sample Sample, options Options) (*Family, error) {
+	if err := sample.check(); err != nil {
+		return nil, err
+	}
+	find := walk
+	if len(sample.Points[0]) <= 2 {
+		find = sweep
+	}
+	family := new(Family)
+	vectors, err := find(ctx, sample, options, family)
+	if err != nil {
+		return nil, err
+	}
+	byErrors := make([][]matrix.Bits, len(sample.Points)+1)
+	for _, vector := range vectors {
+		errors := vector.Count()
+		byErrors[errors] = append(byErrors[errors], vector)
+	}
+	columns := make([]matrix.Column, 0, len(vectors))
+	for errors, layer := range byErrors {
+		for i, vector := range layer {
+			columns = append(columns, matrix.Column{Name: "m" + strconv.Itoa(errors) + "_" + strconv.Itoa(i+1), Errors: vector})
+		}
+	}
+	family.Table, err = matrix.New(matrix.Spec{Items: len(sample.Points), IDs: sample.IDs, Columns: columns})
+	return family, err
+}
+
+// mostVectors is the size of the largest table that is listed.
+func mostVectors(items int) int {
+	const vectors, cells = 1_000_000, 1_000_000_000
+	return min(vectors, cells/items)
+}
+
+// A site is a distinct point with the items that lie there. A classifier errs
+// on all of one class or on all of the other.
+type site struct {
+	point              []float64
+	positive, negative []int
+}
+
+// sitesOf returns the sites in lexicographic order.
+func sitesOf(s Sample) []site {
+	order := make([]int, len(s.Points))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(slices.Compare(s.Points[i], s.Points[j]), i-j) })
+	var sites []site
+	for _, i := range order {
+		if sites == nil || !slices.Equal(sites[len(sites)-1].point, s.Points[i]) {
+			sites = append(sites, site{point: s.Points[i]})
+		}
+		if last := &sites[len(sites)-1]; s.Positive[i] {
+			last.positive = append(last.positive, i)
+		} else {
+			last.negative = append(last.negative, i)
+		}
+	}
+	return sites
+}
+
+// A labelling is an error vector that changes one site at a time.
+type labelling struct {
+	wrong  matrix.Bits
+	errors int
+}
+
+// allNegative calls every point negative.
+func allNegative(s Sample) labelling {
+	l := labelling{wrong: matrix.NewBits(len(s.Points))}
+	for i, positive := range s.Positive {
+		if positive {
+			l.wrong.Add(i)
+			l.errors++
+		}
+	}
+	return l
+}
+
+func (l labelling) clone() labelling { return labelling{slices.Clone(l.wrong), l.errors} }
+
+// flip gives a site the other class.
+func (l *labelling) flip(s *site) {
+	for _, items := range [2][]int{s.positive, s.negative} {
+		for _, i := range items {
+			if l.wrong.Flip(i); l.wrong.Has(i) {
+				l.errors++
+			} else {
+				l.errors--
+			}
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package linear
+
+import (
+	"maps"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/split"
+)
+
+func randomSample(rng *rand.Rand, items, dimension int, coordinate func() float64) Sample {
+	var s Sample
+	for range items {
+		point := make([]float64, dimension)
+		for k := range point {
+			point[k] = coordinate()
+		}
+		s.Points, s.Positive = append(s.Points, point), append(s.Positive, rng.IntN(2) == 0)
+	}
+	return s
+}
+
+func vectorsOf(table *matrix.Table) []string {
+	var vectors []string
+	for j := range table.Candidates() {
+		vector := make([]byte, table.Items())
+		for i := range vector {
+			vector[i] = '1' - byte(table.Score(i, j))
+		}
+		vectors = append(vectors, string(vector))
+	}
+	return slices.Sorted(slices.Values(vectors))
+}
+
+// solvable decides whether every row · w > 0 for some w, by Fourier and Motzkin's
+// elimination in whole numbers.
+func solvable(rows [][]int64) bool {
+	if len(rows) == 0 || len(rows[0]) == 0 {
+		return len(rows) == 0
+	}
+	var rest [][]int64
+	for _, p := range rows {
+		if p[0] == 0 {
+			rest = append(rest, p[1:])
+		}
+		for _, n := range rows {
+			if p[0] > 0 && n[0] < 0 {
+				sum := make([]int64, len(p)-1)
+				for k := range sum {
+					sum[k] = p[k+1]*-n[0] + n[k+1]*p[0]
+				}
+				rest = append(rest, sum)
+			}
+		}
+	}
+	slices.SortFunc(rest, slices.Compare)
+	return solvable(slices.CompactFunc(rest, slices.Equal))
+}
+
+// bruteForce tries every error vector on a sample of small whole coordinates.
+func bruteForce(s Sample) []string {
+	var vectors []string
+	for mask := range 1 << len(s.Points) {
+		var rows [][]int64
+		vector := ""
+		for i, point := range s.Points {
+			sign := int64(-1)
+			if wrong := mask>>i&1 == 1; wrong != s.Positive[i] {
+				sign = 1
+			}
+			row := []int64{sign}
+			for _, x := range point {
+				row = append(row, sign*int64(x))
+			}
+			rows, vector = append(rows, row), vector+string(rune('0'+mask>>i&1))
+		}
+		if solvable(rows) {
+			vectors = append(vectors, vector)
+		}
+	}
+	return slices.Sorted(slices.Values(vectors))
+}
+
+func classifiers(t *testing.T, s Sample, layers int) *Family {
+	t.Helper()
+	family, err := Classifiers(t.Context(), s, Options{Layers: layers})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return family
+}
+
+func lowest(vectors []string, layers int) []string {
+	best := len(vectors[0])
+	for _, vector := range vectors {
+		best = min(best, strings.Count(vector, "1"))
+	}
+	return slices.DeleteFunc(slices.Clone(vectors), func(vector string) bool { return strings.Count(vector, "1") >= best+layers })
+}
+
+func TestDegeneratePointsAgainstBruteForce(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for trial := range 450 {
+		dimension, span := 1+trial%3, 1+rng.IntN(4)
+		s := randomSample(rng, 2+rng.IntN(7), dimension, func() float64 { return float64(rng.IntN(span)) })
+		want := bruteForce(s)
+		if family := classifiers(t, s, 99); !slices.Equal(vectorsOf(family.Table), want) || !family.Whole || family.Layers.Total() != len(want) {
+			t.Fatalf("%v: got %v, want %v", s, vectorsOf(family.Table), want)
+		}
+		layers := 1 + rng.IntN(3)
+		if family := classifiers(t, s, layers); !slices.Equal(vectorsOf(family.Table), lowest(want, layers)) || !family.Lowest {
+			t.Fatalf("%v, %d layers: got %v, want %v", s, layers, vectorsOf(family.Table), lowest(want, layers))
+		}
+	}
+}
+
+// Cover (1965): n points in general position in d dimensions have 2 sum C(n-1, k)
+// over k <= d separable dichotomies. In the plane that is n² - n + 2.
+func TestGeneralPositionMatchesCoversFormula(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	for _, c := range [][2]int{{2, 2}, {3, 2}, {10, 2}, {64, 2}, {200, 2}, {30, 1}, {20, 3}, {14, 4}, {11, 6}} {
+		items, dimension := c[0], c[1]
+		want := new(big.Int)
+		for k := range dimension + 1 {
+			want.Add(want, hypergeom.Binomial(items-1, k))
+		}
+		family := classifiers(t, randomSample(rng, items, dimension, rng.NormFloat64), items+1)
+		set, err := family.Table.Set()
+		if err != nil || len(set.Vectors) != 2*int(want.Int64()) || family.Table.Candidates() != len(set.Vectors) {
+			t.Errorf("%d points in %d dimensions: %d classifiers, want twice %v (%v)", items, dimension, family.Table.Candidates(), want, err)
+		}
+	}
+}
+
+func TestPlaneIsExactInDecimals(t *testing.T) {
+	for _, c := range []struct {
+		points [][]float64
+		want   int
+	}{
+		{[][]float64{{0.1, 0.3}, {0.2, 0.6}, {0.3, 0.9}}, 6},
+		{[][]float64{{1e-300, 3e200}, {0.1, 3e200}, {1e300, 3e200}}, 6},
+		{[][]float64{{0.1234567890123, 1e9}, {0.2469135780246, 2e9}, {0.3703703670369, 3e9}}, 6},
+		{[][]float64{{0.1, 0.3}, {0.2, 0.6}, {0.3, 0.9000000000000001}}, 8},
+	} {
+		if got := classifiers(t, Sample{Points: c.points, Positive: make([]bool, 3)}, 0).Table.Candidates(); got != c.want {
+			t.Errorf("%v: %d classifiers, want %d", c.points, got, c.want)
+		}
+	}
+}
+
+// Points of a tilted plane in space have the classifiers of the plane. With noisy
+// classes the lowest layers fall into several pieces.
+func TestWalkAgreesWithThePlane(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for trial := range 40 {
+		flat := randomSample(rng, 30, 2, func() float64 { return float64(rng.IntN(5 + 30*(trial%2))) })
+		tilted := Sample{Positive: flat.Positive}
+		for _, p := range flat.Points {
+			tilted.Points = append(tilted.Points, []float64{p[0], p[1], 7, 3*p[0] - p[1]})
+		}
+		got, want := classifiers(t, tilted, 3), classifiers(t, flat, 3)
+		if !got.Lowest || !slices.Equal(vectorsOf(got.Table), vectorsOf(want.Table)) {
+			t.Fatalf("%v: the walk has %v (proved: %v), the plane %v", flat, got.Layers, got.Lowest, want.Layers)
+		}
+	}
+}
+
+func TestThreadsDoNotChangeTheTable(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for dimension := 2; dimension <= 3; dimension++ {
+		s := randomSample(rng, 18, dimension, rng.Float64)
+		one, _ := Classifiers(t.Context(), s, Options{Work: split.Work{Threads: 1}})
+		many, _ := Classifiers(t.Context(), s, Options{Work: split.Work{Threads: 5}})
+		for j := range one.Table.Candidates() {
+			if !slices.Equal(one.Table.Column(j).Errors, many.Table.Column(j).Errors) {
+				t.Fatalf("dimension %d: column %d differs", dimension, j)
+			}
+		}
+	}
+}
+
+func TestThresholds(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for range 100 {
+		s := randomSample(rng, 2+rng.IntN(12), 1, func() float64 { return float64(rng.IntN(6)) })
+		want := map[string]bool{}
+		for threshold := -0.5; threshold < 6; threshold++ {
+			vector := ""
+			for i, point := range s.Points {
+				vector += map[bool]string{true: "0", false: "1"}[point[0] > threshold == s.Positive[i]]
+			}
+			want[vector] = true
+		}
+		family, err := Thresholds(s)
+		if err != nil || !slices.Equal(vectorsOf(family.Table), slices.Sorted(maps.Keys(want))) {
+			t.Fatalf("%v: got %v, want %v (%v)", s, vectorsOf(family.Table), want, err)
+		}
+	}
+}

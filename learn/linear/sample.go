@@ -1,0 +1,77 @@
+package linear
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/learn"
+)
+
+// SampleOf takes the points of a data set, and says in sentences what it chose.
+// The coordinates are its numbers, and its categories of two values as 0 and 1.
+// Items that miss one are left out.
+//
+// The named class is positive, against all others. Of two classes none need be
+// named: on one feature the positive one is then that which lies above the best
+// threshold, and otherwise the second.
+func SampleOf(data *learn.Data, positive string) (sample Sample, reading []string, err error) {
+	if err := data.Check(); err != nil {
+		return Sample{}, nil, err
+	}
+	class := slices.IndexFunc(data.Classes, func(name string) bool { return strings.EqualFold(name, positive) })
+	if positive == "" && len(data.Classes) == 2 {
+		class = 1
+	}
+	if class < 0 {
+		return Sample{}, nil, fmt.Errorf("say which class stands against the rest: give --positive one of %s", list(data.Classes))
+	}
+	var used []int
+	var unused []string
+	for j, feature := range data.Features {
+		if len(feature.Categories) <= 2 {
+			used, sample.Names = append(used, j), append(sample.Names, feature.Name)
+		} else {
+			unused = append(unused, feature.Name)
+		}
+	}
+	if used == nil {
+		return Sample{}, nil, errors.New("no feature is a number or has just two values: use overfit learn rules for categories")
+	}
+	if unused != nil {
+		reading = append(reading, "Left out as categories: "+list(unused)+".")
+	}
+	for i, row := range data.Rows {
+		point := make([]float64, len(used))
+		for k, j := range used {
+			point[k] = row[j]
+		}
+		if slices.ContainsFunc(point, math.IsNaN) {
+			continue
+		}
+		id := strconv.Itoa(i + 1)
+		if data.IDs != nil {
+			id = data.IDs[i]
+		}
+		sample.Points, sample.Positive, sample.IDs = append(sample.Points, point), append(sample.Positive, data.Labels[i] == class), append(sample.IDs, id)
+	}
+	if len(sample.Points) < 2 {
+		return Sample{}, nil, errors.New("fewer than 2 rows have every feature: choose fewer with --features")
+	}
+	if missing := len(data.Rows) - len(sample.Points); missing > 0 {
+		reading = append(reading, fmt.Sprintf("Left out %s with a missing value.", text.Count(missing, "row")))
+	}
+	if positive == "" && len(used) == 1 && !rising(sample) {
+		class = 0
+		for i := range sample.Positive {
+			sample.Positive[i] = !sample.Positive[i]
+		}
+	}
+	return sample, append(reading, fmt.Sprintf("The positive class is %s, and the points are (%s).", data.Classes[class], list(sample.Names))), nil
+}
+
+func list(names []string) string { return text.Shorten(strings.Join(names, ", "), 200) }

@@ -1,0 +1,63 @@
+package linear
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/overfit/overfit/bound"
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/learn/internal/cut"
+	"github.com/overfit/overfit/matrix"
+)
+
+// Thresholds lists the classifiers that call x positive where x > t, for a sample
+// of one dimension, in the order of t. No item's result changes twice along them,
+// so the chain method of package exact applies.
+func Thresholds(sample Sample) (*Family, error) {
+	if err := sample.check(); err != nil {
+		return nil, err
+	}
+	if len(sample.Points[0]) != 1 {
+		return nil, errors.New("thresholds need exactly one feature")
+	}
+	sites := sitesOf(sample)
+	if len(sites) >= mostVectors(len(sample.Points)) {
+		return nil, fmt.Errorf("%s by %s are too many for a table: round the feature, or take a random sample of the rows",
+			text.Count(len(sample.Points), "item"), text.Count(len(sites)+1, "threshold"))
+	}
+	name := "x"
+	if sample.Names != nil {
+		name = sample.Names[0]
+	}
+	family := &Family{Layers: bound.Profile{}, Whole: true, Counted: true, Lowest: true}
+	var columns []matrix.Column
+	l := allNegative(sample)
+	add := func(test string, t float64) {
+		family.Layers[l.errors]++
+		columns = append(columns, matrix.Column{Name: name + test + cut.Format(t), Errors: slices.Clone(l.wrong)})
+	}
+	add(" > ", sites[len(sites)-1].point[0])
+	for i := len(sites) - 1; i > 0; i-- {
+		l.flip(&sites[i])
+		add(" > ", cut.Between(sites[i-1].point[0], sites[i].point[0]))
+	}
+	l.flip(&sites[0])
+	add(" >= ", sites[0].point[0])
+	slices.Reverse(columns)
+	var err error
+	family.Table, err = matrix.New(matrix.Spec{Items: len(sample.Points), IDs: sample.IDs, Columns: columns})
+	return family, err
+}
+
+// rising reports whether the best threshold with the positive class above it is
+// at least as good as the best with that class below.
+func rising(sample Sample) bool {
+	sites, l := sitesOf(sample), allNegative(sample)
+	least, most := l.errors, l.errors
+	for i := range slices.Backward(sites) {
+		l.flip(&sites[i])
+		least, most = min(least, l.errors), max(most, l.errors)
+	}
+	return least <= len(sample.Points)-most
+}

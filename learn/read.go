@@ -1,0 +1,294 @@
+package learn
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/load"
+	"github.com/overfit/overfit/split"
+)
+
+// MaxClasses is the most classes that [FromGrid] accepts.
+const MaxClasses = 100
+
+// Columns says what the columns of a grid are. Each is given by its name, in any
+// letter case, or by its number from 1, or as "last". Lists take ranges such as
+// "25-27" too.
+type Columns struct {
+	Class    string   // if empty, the column named class, label or target
+	Features []string // if nil, all others but those that are constant or name the items
+	Ignore   []string
+}
+
+// An Input is a data set with an account of how it was read.
+type Input struct {
+	Data     *Data
+	Source   string
+	Reading  []string // one sentence for each choice that was made
+	Warnings []split.Warning
+}
+
+// FromGrid gives meaning to the cells of a grid. A column is a number, a category
+// or a sequence, such as DNA, in which each letter is a feature. An empty cell,
+// ?, NA, NaN and null are missing. A feature's kind never depends on the classes.
+func FromGrid(grid *load.Grid, columns Columns) (*Input, error) {
+	r := &reader{Grid: *grid, Input: &Input{Data: new(Data), Source: grid.Source}}
+	if err := r.read(columns); err != nil {
+		return nil, fmt.Errorf("%s: %w", grid.Source, err)
+	}
+	return r.Input, nil
+}
+
+type reader struct {
+	load.Grid
+	*Input
+}
+
+func (r *reader) say(format string, args ...any) {
+	r.Reading = append(r.Reading, fmt.Sprintf(format, args...))
+}
+
+func (r *reader) warn(code, format string, args ...any) {
+	r.Warnings = append(r.Warnings, split.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *reader) read(columns Columns) error {
+	if len(r.Rows) < 2 {
+		return errors.New("a data set needs at least 2 rows: add rows")
+	}
+	// A header of words above columns of words is easily taken for an item.
+	if j := indexFold(r.Rows[0], columns.Class); r.Header == nil && j >= 0 && !isNumber(columns.Class) && indexFold(r.cells(j)[1:], columns.Class) < 0 {
+		r.Header, r.Rows, r.Lines = r.Rows[0], r.Rows[1:], r.Lines[1:]
+	}
+	class, err := r.classColumn(columns.Class)
+	if err != nil {
+		return err
+	}
+	chosen, err := r.findAll(columns.Features)
+	if err != nil {
+		return err
+	}
+	ignored, err := r.findAll(columns.Ignore)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(chosen, class) {
+		return fmt.Errorf("%s is the class, and cannot be a feature too: take it out of --features", r.describe(class))
+	}
+	if err := r.readClasses(class); err != nil {
+		return err
+	}
+	var parsed []column
+	for j := range r.Rows[0] {
+		if j != class && !slices.Contains(ignored, j) && (chosen == nil || slices.Contains(chosen, j)) {
+			parsed = append(parsed, r.parse(j))
+		}
+	}
+	if chosen == nil {
+		parsed = r.dropUseless(parsed)
+	}
+	return r.assemble(parsed)
+}
+
+func indexFold(names []string, name string) int {
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+func (r *reader) cells(j int) []string {
+	cells := make([]string, len(r.Rows))
+	for i, row := range r.Rows {
+		cells[i] = row[j]
+	}
+	return cells
+}
+
+// name is what a column is called in rules and tables.
+func (r *reader) name(j int) string {
+	if r.Header == nil {
+		return "x" + strconv.Itoa(j+1)
+	}
+	return r.Header[j]
+}
+
+func (r *reader) describe(j int) string {
+	if r.Header == nil {
+		return "column " + strconv.Itoa(j+1)
+	}
+	return fmt.Sprintf("column %d (%s)", j+1, text.Shorten(r.Header[j], 40))
+}
+
+// choices lists the ways to name a column.
+func (r *reader) choices() string {
+	numbers := fmt.Sprintf("a number from 1 to %d", len(r.Rows[0]))
+	if r.Header == nil {
+		return numbers + ", since the file has no header"
+	}
+	return numbers + " or one of " + text.Shorten(strings.Join(r.Header, ", "), 120)
+}
+
+func (r *reader) classColumn(name string) (int, error) {
+	if name != "" {
+		return r.find(name)
+	}
+	for _, usual := range []string{"class", "label", "target"} {
+		if j := indexFold(r.Header, usual); j >= 0 {
+			return j, nil
+		}
+	}
+	return 0, fmt.Errorf("say which column is the class: give --class %s", r.choices())
+}
+
+// find prefers a name to a number, and the exact letter case to another.
+func (r *reader) find(name string) (int, error) {
+	name = strings.TrimSpace(name)
+	if j := slices.Index(r.Header, name); j >= 0 {
+		if slices.Contains(r.Header[j+1:], name) {
+			return 0, fmt.Errorf("several columns are named %q: give the number of one", name)
+		}
+		return j, nil
+	}
+	if j := indexFold(r.Header, name); j >= 0 {
+		return j, nil
+	}
+	if strings.EqualFold(name, "last") {
+		return len(r.Rows[0]) - 1, nil
+	}
+	digits := name
+	if r.Header == nil {
+		digits = strings.TrimPrefix(name, "x")
+	}
+	if number, err := strconv.Atoi(digits); err == nil && number >= 1 && number <= len(r.Rows[0]) {
+		return number - 1, nil
+	}
+	return 0, fmt.Errorf("there is no column %q: give %s", name, r.choices())
+}
+
+func (r *reader) findAll(names []string) ([]int, error) {
+	var found []int
+	for _, name := range names {
+		j, err := r.find(name)
+		if err == nil {
+			found = append(found, j)
+			continue
+		}
+		from, to, _ := strings.Cut(name, "-")
+		first, errFirst := r.find(from)
+		last, errLast := r.find(to)
+		if errFirst != nil || errLast != nil || first > last {
+			return nil, err
+		}
+		for j := first; j <= last; j++ {
+			found = append(found, j)
+		}
+	}
+	return found, nil
+}
+
+// readClasses also drops the rows that have no class.
+func (r *reader) readClasses(j int) error {
+	var rows [][]string
+	var lines, unlabelled []int
+	for i, row := range r.Rows {
+		if isMissing(row[j]) {
+			unlabelled = append(unlabelled, r.Lines[i])
+		} else {
+			rows, lines = append(rows, row), append(lines, r.Lines[i])
+			r.Data.IDs = append(r.Data.IDs, strconv.Itoa(i+1))
+		}
+	}
+	r.Rows, r.Lines = rows, lines
+	if unlabelled != nil {
+		r.warn("missing_class", "Left out %s without a class, the first on line %d.", text.Count(len(unlabelled), "row"), unlabelled[0])
+	}
+	names, values := categorize(r.cells(j))
+	switch {
+	case len(names) < 2:
+		return fmt.Errorf("%s has %s, and learning needs at least 2 classes: check --class", r.describe(j), text.Count(len(names), "value"))
+	case len(names) > MaxClasses || len(names) > max(10, len(rows)/2):
+		return fmt.Errorf("%s has %s in %s, too many for classes: check --class, or group the values",
+			r.describe(j), text.Count(len(names), "value"), text.Count(len(rows), "row"))
+	}
+	r.Data.Classes = names
+	for _, value := range values {
+		r.Data.Labels = append(r.Data.Labels, int(value))
+	}
+	var shown []string
+	for class, count := range r.Data.Counts() {
+		shown = append(shown, fmt.Sprintf("%s\u00a0(%s)", text.Shorten(names[class], 30), text.Number(count)))
+		if class == r.Data.Labels[0] && count == 1 && r.Header == nil && len(rows) >= 20 {
+			r.warn("possible_header", "Only the first row has the class %q. If it holds names, pass --header yes.", names[class])
+		}
+	}
+	r.say("The class is %s: %s.", r.describe(j), brief(shown))
+	return nil
+}
+
+// brief joins the first few of a list.
+func brief(list []string) string {
+	const most = 12
+	if len(list) > most {
+		return fmt.Sprintf("%s and %s more", strings.Join(list[:most], ", "), text.Number(len(list)-most))
+	}
+	return strings.Join(list, ", ")
+}
+
+// dropUseless leaves out constant columns and ids. In a file sorted by class, a
+// row number would give the class away.
+func (r *reader) dropUseless(columns []column) []column {
+	informative := 0
+	for _, c := range columns {
+		if c.role == informs {
+			informative++
+		}
+	}
+	var constants, ids []string
+	columns = slices.DeleteFunc(columns, func(c column) bool {
+		switch {
+		case c.role == constant:
+			constants = append(constants, r.name(c.index))
+		case c.role == identifies, c.role == counts && informative >= 2:
+			ids = append(ids, r.name(c.index))
+		default:
+			return false
+		}
+		return true
+	})
+	if constants != nil {
+		r.say("Left out as constant: %s.", brief(constants))
+	}
+	if ids != nil {
+		r.say("Left out as ids: %s. --features chooses the columns.", brief(ids))
+	}
+	return columns
+}
+
+func (r *reader) assemble(columns []column) error {
+	for _, c := range columns {
+		r.Data.Features = append(r.Data.Features, c.features...)
+		if len(c.features) > 1 {
+			r.say("Each of the %d letters of %s is a feature.", len(c.features), r.name(c.index))
+		}
+		if c.stray >= 0 {
+			r.warn("not_a_number", "%s holds numbers, so %q on line %d and any other text in it count as missing.",
+				r.name(c.index), text.Shorten(r.Rows[c.stray][c.index], 30), r.Lines[c.stray])
+		}
+	}
+	width := len(r.Data.Features)
+	if width == 0 {
+		return errors.New("no column is left to learn from, beside the class, ids and constants: name some with --features")
+	}
+	all := make([]float64, 0, width*len(r.Rows))
+	for i := range r.Rows {
+		for _, c := range columns {
+			for _, values := range c.values {
+				all = append(all, values[i])
+			}
+		}
+		r.Data.Rows = append(r.Data.Rows, all[i*width:len(all):len(all)])
+	}
+	return nil
+}

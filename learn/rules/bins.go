@@ -1,0 +1,104 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/overfit/overfit/learn"
+	"github.com/overfit/overfit/learn/internal/cut"
+)
+
+// The values of a feature fall into bins 0 to mostBins-1, or one of two more.
+const (
+	mostBins   = 254
+	rareBin    = 254 // the categories that are too many to have their own
+	missingBin = 255
+)
+
+// A binned feature has a byte for each train item, so that the search adds up
+// histograms and never sorts.
+type binned struct {
+	numeric bool
+	bins    []uint8
+	// values has the threshold above each bin but the last, or each bin's category.
+	values     []float64
+	hasMissing bool
+}
+
+func bin(data *learn.Data, feature int) binned {
+	b := binned{numeric: data.Features[feature].Categories == nil, bins: make([]uint8, len(data.Rows))}
+	var known []float64
+	for _, row := range data.Rows {
+		if !math.IsNaN(row[feature]) {
+			known = append(known, row[feature])
+		}
+	}
+	slices.Sort(known)
+	b.hasMissing = len(known) < len(data.Rows)
+	if b.numeric {
+		b.values = thresholds(known)
+	} else {
+		b.values = frequent(known)
+	}
+	for i, row := range data.Rows {
+		position, found := slices.BinarySearch(b.values, row[feature])
+		switch {
+		case math.IsNaN(row[feature]):
+			position = missingBin
+		case !found && !b.numeric:
+			position = rareBin
+		}
+		b.bins[i] = uint8(position)
+	}
+	return b
+}
+
+// thresholds cuts between all neighbours of a sorted list, or at its quantiles
+// where that would make too many bins.
+func thresholds(sorted []float64) []float64 {
+	few := len(slices.Compact(slices.Clone(sorted))) <= mostBins
+	var cuts []float64
+	for i, start := 1, 0; i < len(sorted) && len(cuts) < mostBins-1; i++ {
+		if sorted[i] != sorted[i-1] && (few || (i-start)*(mostBins-len(cuts)) >= len(sorted)-start) {
+			cuts, start = append(cuts, cut.Between(sorted[i-1], sorted[i])), i
+		}
+	}
+	return cuts
+}
+
+// frequent returns the most frequent values of a sorted list, in ascending order.
+func frequent(sorted []float64) []float64 {
+	counts := map[float64]int{}
+	for _, value := range sorted {
+		counts[value]++
+	}
+	values := slices.Compact(sorted)
+	slices.SortStableFunc(values, func(a, b float64) int { return cmp.Compare(counts[b], counts[a]) })
+	return slices.Sorted(slices.Values(values[:min(len(values), mostBins)]))
+}
+
+// passing returns which bins pass a condition.
+func (b *binned) passing(c Condition) (passes [256]uint8) {
+	position, _ := slices.BinarySearch(b.values, c.Value)
+	for k := range missingBin {
+		if c.Test == AtMost && k <= position || c.Test == Above && k > position ||
+			c.Test == Is && k == position || c.Test == IsNot && k != position || c.Test == Known {
+			passes[k] = 1
+		}
+	}
+	if c.Test == Missing {
+		passes[missingBin] = 1
+	}
+	return passes
+}
+
+// keep moves the items that pass a condition to the front, and returns them.
+func (b *binned) keep(items []int32, c Condition) []int32 {
+	passes, kept := b.passing(c), 0
+	for _, i := range items {
+		items[kept] = i
+		kept += int(passes[b.bins[i]])
+	}
+	return items[:kept]
+}

@@ -1,0 +1,68 @@
+package rules
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/learn"
+)
+
+// ShatterCoefficient counts the rules that the values in the data tell apart. It
+// is an upper bound on their distinct error vectors for any one class, since rules
+// on different features may still cover the same items, and it is at most 2^L.
+//
+// If c(f, n) sets of the values of feature f take exactly n conditions, the count
+// is the sum of the coefficients up to z^MaxConditions in
+//
+//	product over f of (1 + c(f, 1) z + c(f, 2) z² + ...)
+func ShatterCoefficient(data *learn.Data) *big.Int {
+	var product [MaxConditions + 1]big.Int
+	product[0].SetInt64(1)
+	for j := range data.Features {
+		sets := valueSets(data, j)
+		for n := MaxConditions; n > 0; n-- {
+			for taken := 1; taken <= n; taken++ {
+				product[n].Add(&product[n], new(big.Int).Mul(&product[n-taken], &sets[taken]))
+			}
+		}
+	}
+	total := new(big.Int)
+	for n := range product {
+		total.Add(total, &product[n])
+	}
+	if total.BitLen() > len(data.Rows) {
+		return total.Lsh(big.NewInt(1), uint(len(data.Rows)))
+	}
+	return total
+}
+
+// valueSets counts the sets of a feature's values, other than all and none, by
+// the fewest conditions that select them.
+func valueSets(data *learn.Data, feature int) (sets [MaxConditions + 1]big.Int) {
+	var known []float64
+	for _, row := range data.Rows {
+		if !math.IsNaN(row[feature]) {
+			known = append(known, row[feature])
+		}
+	}
+	if len(known) > 0 && len(known) < len(data.Rows) {
+		sets[1].SetInt64(2) // missing, and known
+	}
+	slices.Sort(known)
+	values := len(slices.Compact(known))
+	add := func(conditions int, count *big.Int) { sets[conditions].Add(&sets[conditions], count) }
+	switch {
+	case values < 2:
+	case data.Features[feature].Categories == nil:
+		add(1, big.NewInt(2*int64(values-1)))
+		add(2, hypergeom.Binomial(values-1, 2)) // the intervals between two cuts
+	default:
+		add(1, big.NewInt(int64(values)))
+		for excluded := 1; excluded <= min(MaxConditions, values-2); excluded++ {
+			add(excluded, hypergeom.Binomial(values, excluded))
+		}
+	}
+	return sets
+}
