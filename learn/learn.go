@@ -12,7 +12,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math/rand/v2"
+
+	"github.com/overfit/overfit/matrix"
 )
 
 // A Learner is a learning algorithm.
@@ -25,8 +28,8 @@ type Learner interface {
 
 // A Model is what a [Learner] returns.
 type Model interface {
-	// Predict returns the class of a row, as an index of [Data.Classes].
-	Predict(row []float64) int
+	// Predict returns the class of each row, as an index of [Data.Classes].
+	Predict(rows [][]float64) []int
 }
 
 // A Committee is a model made of rules, which [Study] also studies class by
@@ -34,8 +37,9 @@ type Model interface {
 // items of other classes that it covers.
 type Committee interface {
 	Model
-	// Members returns the rules of a class. Each reports whether it covers a row.
-	Members(class int) []func(row []float64) bool
+	// Covers yields, for each rule of a class, the rows that it covers. The set
+	// may be reused between steps, and must not be changed.
+	Covers(class int, rows [][]float64) iter.Seq[matrix.Bits]
 }
 
 // A Feature describes one position of a row.

@@ -40,15 +40,15 @@ type Level struct {
 	Factors *bound.Factors // nil where Q is 0 or was never seen
 }
 
-// OutcomeOf describes the algorithm that chooses the best of a fixed set, from an
-// engine's answer about its columns. vectors is the size of the whole family, of
-// which the set may be a part.
-func OutcomeOf(set *matrix.Set, vectors int, question split.Question, answer split.Answer) Outcome {
+// OutcomeOf describes the algorithm that chooses the best of a 0/1 table with
+// distinct columns, from an engine's answer. vectors is the size of the whole
+// family, of which the table may be a part.
+func OutcomeOf(table *matrix.Table, vectors int, question split.Question, answer split.Answer) Outcome {
 	o := newOutcome(big.NewInt(int64(vectors)))
 	o.MeanTrainError, o.MeanTestError = answer.MeanTrainError, answer.MeanTestError
-	for a, column := range set.Last {
-		if chosen := answer.Chosen[column]; chosen.Value > 0 || chosen.Log10 != 0 {
-			o.Shatter[set.Errors[a]]++
+	for j, chosen := range answer.Chosen {
+		if chosen.Value > 0 || chosen.Log10 != 0 {
+			o.Shatter[table.Column(j).Errors.Count()]++
 		}
 	}
 	for i, eps := range question.Eps {

@@ -6,7 +6,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math/big"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -75,17 +77,13 @@ func Study(ctx context.Context, data *Data, learner Learner, options Options) (R
 		if err != nil {
 			return err
 		}
-		models[n] = []trial{try(sizes.Items, train, func(i int) bool { return model.Predict(data.Rows[i]) != data.Labels[i] })}
+		j := newJudge(data, train)
+		if models[n], err = j.model(model); err != nil {
+			return err
+		}
 		if committee, ok := model.(Committee); ok {
-			rules[n] = make([][]trial, len(data.Classes))
 			for class := range data.Classes {
-				for _, covers := range committee.Members(class) {
-					if err := ctx.Err(); err != nil {
-						return err
-					}
-					rules[n][class] = append(rules[n][class],
-						try(sizes.Items, train, func(i int) bool { return covers(data.Rows[i]) != (data.Labels[i] == class) }))
-				}
+				rules[n] = append(rules[n], j.rules(committee, class))
 			}
 		}
 		return nil
@@ -124,19 +122,58 @@ type trial struct {
 	vector              [16]byte // a digest of the items on which it errs
 }
 
-func try(items int, train []int, errs func(item int) bool) trial {
-	wrong := matrix.NewBits(items)
-	for i := range items {
-		if errs(i) {
+// A judge tries models and rules on one split.
+type judge struct {
+	data  *Data
+	train matrix.Bits
+	bytes []byte
+}
+
+func newJudge(data *Data, train []int) *judge {
+	j := &judge{data: data, train: matrix.NewBits(len(data.Rows))}
+	for _, i := range train {
+		j.train.Add(i)
+	}
+	return j
+}
+
+func (j *judge) model(model Model) ([]trial, error) {
+	predicted, wrong := model.Predict(j.data.Rows), matrix.NewBits(len(j.data.Rows))
+	if len(predicted) != len(j.data.Rows) {
+		return nil, fmt.Errorf("a model gave %d predictions for %d rows", len(predicted), len(j.data.Rows))
+	}
+	for i, class := range predicted {
+		if class != j.data.Labels[i] {
 			wrong.Add(i)
 		}
 	}
-	t := trial{errors: wrong.Count()}
-	for _, i := range train {
-		t.trainErrors += int(wrong[i/64] >> (i % 64) & 1)
+	return []trial{j.try(wrong)}, nil
+}
+
+func (j *judge) rules(committee Committee, class int) (trials []trial) {
+	own, wrong := matrix.NewBits(len(j.data.Rows)), matrix.NewBits(len(j.data.Rows))
+	for i, label := range j.data.Labels {
+		if label == class {
+			own.Add(i)
+		}
 	}
-	bytes, _ := binary.Append(nil, binary.LittleEndian, []uint64(wrong)) // fails only for other types
-	digest := sha256.Sum256(bytes)
+	for covered := range committee.Covers(class, j.data.Rows) {
+		for k := range wrong {
+			wrong[k] = covered[k] ^ own[k]
+		}
+		trials = append(trials, j.try(wrong))
+	}
+	return trials
+}
+
+func (j *judge) try(wrong matrix.Bits) trial {
+	t := trial{errors: wrong.Count()}
+	j.bytes = j.bytes[:0]
+	for k, word := range wrong {
+		t.trainErrors += bits.OnesCount64(word & j.train[k])
+		j.bytes = binary.LittleEndian.AppendUint64(j.bytes, word)
+	}
+	digest := sha256.Sum256(j.bytes)
 	copy(t.vector[:], digest[:])
 	return t
 }

@@ -78,27 +78,27 @@ func frequent(sorted []float64) []float64 {
 	return slices.Sorted(slices.Values(values[:min(len(values), mostBins)]))
 }
 
-// passing returns which bins pass a condition.
-func (b *binned) passing(c Condition) (passes [256]uint8) {
-	position, _ := slices.BinarySearch(b.values, c.Value)
-	for k := range missingBin {
-		if c.Test == AtMost && k <= position || c.Test == Above && k > position ||
-			c.Test == Is && k == position || c.Test == IsNot && k != position || c.Test == Known {
-			passes[k] = 1
-		}
-	}
-	if c.Test == Missing {
-		passes[missingBin] = 1
-	}
-	return passes
-}
-
 // keep moves the items that pass a condition to the front, and returns them.
 func (b *binned) keep(items []int32, c Condition) []int32 {
-	passes, kept := b.passing(c), 0
+	// The bins from first to last pass, but for one.
+	position, _ := slices.BinarySearch(b.values, c.Value)
+	first, last, except := uint8(0), uint8(rareBin), -1
+	switch c.Test {
+	case AtMost:
+		last = uint8(position)
+	case Above:
+		first = uint8(position + 1)
+	case Is:
+		first, last = uint8(position), uint8(position)
+	case IsNot:
+		except = position
+	case Missing:
+		first, last = missingBin, missingBin
+	}
+	kept := 0
 	for _, i := range items {
 		items[kept] = i
-		kept += int(passes[b.bins[i]])
+		kept += int(bit(b.bins[i]-first <= last-first) & bit(int(b.bins[i]) != except))
 	}
 	return items[:kept]
 }

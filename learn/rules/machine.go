@@ -55,12 +55,8 @@ func Train(ctx context.Context, data *learn.Data, rng *rand.Rand) (*Model, error
 			b.add(class, b.grow(class))
 		}
 	}
-	// A vote that is cast on a share p of the items has the spread w sqrt(p (1-p)).
-	spread := func(r Rule) float64 {
-		return r.Weight * math.Sqrt(float64(r.Covered)*float64(len(data.Rows)-r.Covered))
-	}
 	for _, rules := range b.model.Rules {
-		slices.SortStableFunc(rules, func(x, y Rule) int { return cmp.Compare(spread(y), spread(x)) })
+		slices.SortStableFunc(rules, func(x, y Rule) int { return cmp.Compare(y.Gain, x.Gain) })
 	}
 	return b.model, nil
 }
@@ -71,14 +67,20 @@ type booster struct {
 	features []binned
 	rng      *rand.Rand
 	model    *Model
+	index    map[ruleKey]int // the place of each rule among those of its class
 
 	odds   [][]float64 // exp of the votes, by class and then item
 	totals []float64   // their sum over the classes
 
 	items, order []int32 // all items and all features, shuffled as they are drawn
-	covered      []int32
+	all, covered []int32
 	slopes       []slope
 	histogram    [256]slope
+}
+
+type ruleKey struct {
+	class, length int
+	conditions    [MaxConditions]Condition
 }
 
 // A slope holds the derivatives of the log likelihood of some items in the
@@ -96,7 +98,7 @@ func (s slope) gain() float64 {
 
 func newBooster(data *learn.Data, rng *rand.Rand) *booster {
 	n := len(data.Rows)
-	b := &booster{labels: data.Labels, rng: rng, model: &Model{Rules: make([][]Rule, len(data.Classes))}}
+	b := &booster{labels: data.Labels, rng: rng, index: map[ruleKey]int{}, model: &Model{Rules: make([][]Rule, len(data.Classes))}}
 	for _, count := range data.Counts() {
 		share := (float64(count) + 0.5) / (float64(n) + 0.5*float64(len(data.Classes)))
 		b.model.Priors = append(b.model.Priors, math.Log(share))
@@ -104,17 +106,15 @@ func newBooster(data *learn.Data, rng *rand.Rand) *booster {
 	}
 	b.totals = slices.Repeat([]float64{1}, n)
 	for i := range n {
-		b.items = append(b.items, int32(i))
+		b.all = append(b.all, int32(i))
 	}
+	b.items = slices.Clone(b.all)
 	return b
 }
 
 func (b *booster) slopeOf(class int, item int32) slope {
 	p := b.odds[class][item] / b.totals[item]
-	if b.labels[item] == class {
-		return slope{1 - p, p * (1 - p)}
-	}
-	return slope{-p, p * (1 - p)}
+	return slope{float64(bit(b.labels[item] == class)) - p, p * (1 - p)}
 }
 
 // draw returns n of a list, uniformly.
@@ -214,36 +214,35 @@ func simplify(conditions []Condition) []Condition {
 // add weighs a rule on all items and casts its votes. A rule without conditions
 // goes into the prior.
 func (b *booster) add(class int, conditions []Condition) {
-	b.covered = b.covered[:0]
-	for i := range b.items {
-		b.covered = append(b.covered, int32(i))
-	}
+	b.covered = append(b.covered[:0], b.all...)
 	for _, c := range conditions {
 		b.covered = b.features[c.Feature].keep(b.covered, c)
 	}
 	rule := Rule{Conditions: conditions, Covered: len(b.covered)}
 	var total slope
 	for _, i := range b.covered {
-		if total = total.plus(b.slopeOf(class, i)); b.labels[i] == class {
-			rule.Right++
-		}
+		total = total.plus(b.slopeOf(class, i))
+		rule.Right += int(bit(b.labels[i] == class))
 	}
 	// Newton's step is far too long where the class is rare. The cap also keeps exp finite.
 	if rule.Weight = min(shrinkage*total.first/(total.second+ridge), 1); rule.Weight <= 0 {
 		return
 	}
+	rule.Gain = rule.Weight * total.first
 	growth := math.Expm1(rule.Weight)
 	for _, i := range b.covered {
 		more := b.odds[class][i] * growth
 		b.odds[class][i] += more
 		b.totals[i] += more
 	}
-	rules := b.model.Rules[class]
+	rules, key := b.model.Rules[class], ruleKey{class: class, length: len(conditions)}
+	copy(key.conditions[:], conditions)
 	if len(conditions) == 0 {
 		b.model.Priors[class] += rule.Weight
-	} else if same := slices.IndexFunc(rules, func(r Rule) bool { return slices.Equal(r.Conditions, conditions) }); same >= 0 {
+	} else if same, known := b.index[key]; known {
 		rules[same].Weight += rule.Weight
+		rules[same].Gain += rule.Gain
 	} else {
-		b.model.Rules[class] = append(rules, rule)
+		b.index[key], b.model.Rules[class] = len(rules), append(rules, rule)
 	}
 }

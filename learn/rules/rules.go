@@ -7,12 +7,14 @@
 package rules
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/overfit/overfit/learn"
 	"github.com/overfit/overfit/learn/internal/cut"
+	"github.com/overfit/overfit/matrix"
 )
 
 // A Test is the kind of a condition. A missing value passes only Missing.
@@ -37,20 +39,32 @@ type Condition struct {
 	Value   float64 // a threshold, or the index of a category
 }
 
-// Holds reports whether a row passes the test.
-func (c Condition) Holds(row []float64) bool {
-	switch x := row[c.Feature]; c.Test {
-	case AtMost:
-		return x <= c.Value
-	case Above:
-		return x > c.Value
-	case Is:
-		return x == c.Value
-	case IsNot:
-		return x != c.Value && !math.IsNaN(x)
-	default:
-		return math.IsNaN(x) == (c.Test == Missing)
+// passing returns the rows that pass the test. Each test is a range of values, or
+// its outside, so that the loop has no branch on the data.
+func (c Condition) passing(rows [][]float64) matrix.Bits {
+	low, high, outside, missing := math.Inf(-1), math.Inf(1), false, false
+	switch c.Test {
+	case AtMost, Above:
+		high, outside = c.Value, c.Test == Above
+	case Is, IsNot:
+		low, high, outside = c.Value, c.Value, c.Test == IsNot
+	case Missing:
+		outside, missing = true, true
 	}
+	passes := matrix.NewBits(len(rows))
+	for i, row := range rows {
+		x := row[c.Feature]
+		inside, absent := bit(x >= low)&bit(x <= high), bit(math.IsNaN(x))
+		passes[i>>6] |= ((inside^bit(outside))&^absent | absent&bit(missing)) << (i & 63)
+	}
+	return passes
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // Describe writes the condition in the names of the features.
@@ -68,20 +82,11 @@ func (c Condition) Describe(features []learn.Feature) string {
 
 // A Rule votes for its class on the rows that pass all of its conditions.
 type Rule struct {
-	Conditions []Condition
-	Weight     float64 // positive, in units of log odds
-	Covered    int     // the train items that it covers
-	Right      int     // those of them that are of its class
-}
-
-// Covers reports whether a row passes every condition.
-func (r *Rule) Covers(row []float64) bool {
-	for _, c := range r.Conditions {
-		if !c.Holds(row) {
-			return false
-		}
-	}
-	return true
+	Conditions []Condition // at least one
+	Weight     float64     // positive, in units of log odds
+	Gain       float64     // about how much it raised the log likelihood of the train items
+	Covered    int         // the train items that it covers
+	Right      int         // those of them that are of its class
 }
 
 // Describe writes the conditions, joined by "and".
@@ -96,33 +101,54 @@ func (r *Rule) Describe(features []learn.Feature) string {
 // A Model predicts the class with the most votes, the first among equals.
 type Model struct {
 	Priors []float64 // the votes that each class has before any rule
-	Rules  [][]Rule  // by class, those that move the votes most first
+	Rules  [][]Rule  // by class, those with the greatest gain first
 }
 
-// Predict returns the class of a row.
-func (m *Model) Predict(row []float64) int {
-	votes := m.Votes(row)
-	return slices.Index(votes, slices.Max(votes))
-}
-
-// Votes returns each class's prior plus the weights of its rules that cover a row.
-func (m *Model) Votes(row []float64) []float64 {
-	votes := slices.Clone(m.Priors)
-	for class, rules := range m.Rules {
-		for i := range rules {
-			if rules[i].Covers(row) {
-				votes[class] += rules[i].Weight
+// Predict returns the class of each row.
+func (m *Model) Predict(rows [][]float64) []int {
+	classes, most := make([]int, len(rows)), slices.Repeat([]float64{math.Inf(-1)}, len(rows))
+	for class := range m.Rules {
+		for i, votes := range m.Votes(class, rows) {
+			if votes > most[i] {
+				classes[i], most[i] = class, votes
 			}
 		}
+	}
+	return classes
+}
+
+// Votes returns, for each row, a class's prior plus the weights of its rules that
+// cover the row.
+func (m *Model) Votes(class int, rows [][]float64) []float64 {
+	votes, rules := slices.Repeat([]float64{m.Priors[class]}, len(rows)), m.Rules[class]
+	for covered := range m.Covers(class, rows) {
+		for i := range covered.All() {
+			votes[i] += rules[0].Weight
+		}
+		rules = rules[1:]
 	}
 	return votes
 }
 
-// Members makes the model a [learn.Committee].
-func (m *Model) Members(class int) []func(row []float64) bool {
-	members := make([]func([]float64) bool, len(m.Rules[class]))
-	for i := range members {
-		members[i] = m.Rules[class][i].Covers
+// Covers makes the model a [learn.Committee]. It tests each distinct condition once.
+func (m *Model) Covers(class int, rows [][]float64) iter.Seq[matrix.Bits] {
+	return func(yield func(matrix.Bits) bool) {
+		passing, covered := map[Condition]matrix.Bits{}, matrix.NewBits(len(rows))
+		for _, rule := range m.Rules[class] {
+			for n, c := range rule.Conditions {
+				if passing[c] == nil {
+					passing[c] = c.passing(rows)
+				}
+				if n == 0 {
+					copy(covered, passing[c])
+				}
+				for k, word := range passing[c] {
+					covered[k] &= word
+				}
+			}
+			if !yield(covered) {
+				return
+			}
+		}
 	}
-	return members
 }

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/learn"
+	"github.com/overfit/overfit/split"
+)
+
+type dataSetJSON struct {
+	Source   string   `json:"source"`
+	Reading  []string `json:"reading"`
+	Items    int      `json:"items"`
+	Features []string `json:"features"`
+	Classes  []string `json:"classes"`
+}
+
+func dataSetOf(input *learn.Input) dataSetJSON {
+	out := dataSetJSON{Source: input.Source, Reading: input.Reading, Items: len(input.Data.Rows), Classes: input.Data.Classes}
+	for _, feature := range input.Data.Features {
+		out.Features = append(out.Features, feature.Name)
+	}
+	return out
+}
+
+type learntLevelJSON struct {
+	overfittingJSON
+	Significance float64      `json:"significance,omitempty"`
+	Factors      *factorsJSON `json:"factors,omitempty"`
+}
+
+type outcomeJSON struct {
+	MeanTrainError *quantityJSON     `json:"mean_train_error"`
+	MeanTestError  *quantityJSON     `json:"mean_test_error"`
+	Overfitting    []learntLevelJSON `json:"overfitting"`
+	Tails          []learntLevelJSON `json:"tails,omitempty"`
+	Vectors        *quantityJSON     `json:"shatter"`
+	Local          int               `json:"local_shatter"`
+	Shatter        []layerCountJSON  `json:"shatter_profile"`
+}
+
+// outcomeOf returns nil for nil.
+func outcomeOf(o *learn.Outcome) *outcomeJSON {
+	if o == nil {
+		return nil
+	}
+	levelOf := func(level learn.Level, significance float64) learntLevelJSON {
+		return learntLevelJSON{overfittingJSON{Eps: level.Eps.String(), Q: quantityOf(level.Q)}, significance, factorsOf(level.Factors)}
+	}
+	out := &outcomeJSON{
+		MeanTrainError: quantityOf(o.MeanTrainError), MeanTestError: quantityOf(o.MeanTestError),
+		Vectors: quantityOf(o.Vectors), Local: o.Shatter.Total(), Shatter: layerCountsOf(o.Shatter),
+	}
+	for _, level := range o.Levels {
+		out.Overfitting = append(out.Overfitting, levelOf(level, 0))
+	}
+	for i, level := range o.Tails {
+		out.Tails = append(out.Tails, levelOf(level, learn.Significances()[i]))
+	}
+	return out
+}
+
+func dataSetLines(input *learn.Input) string {
+	lines := text.Wrap("Read: ", fmt.Sprintf("%s with %s from %s",
+		text.Count(len(input.Data.Rows), "item"), text.Count(len(input.Data.Features), "feature"), input.Source))
+	for _, sentence := range input.Reading {
+		lines += text.Wrap("      ", sentence)
+	}
+	return lines
+}
+
+// outcomeLines gives the two mean errors, and Q at each level.
+func outcomeLines(o learn.Outcome) string {
+	rows := [][]string{{"eps", "Q", "effective classifiers"}}
+	for _, level := range o.Levels {
+		effective := "-"
+		if level.Factors != nil {
+			effective = magnitude(level.Factors.Effective, 3)
+		}
+		rows = append(rows, []string{text.Shorten(level.Eps.String(), 12), withFraction(level.Q), effective})
+	}
+	return text.Table("ll", [][]string{{"test error", share(o.MeanTestError)}, {"train error", share(o.MeanTrainError)}}) +
+		"\nThe chance (Q) that the test error is above the train error by at least eps\n" + text.Table("llr", rows)
+}
+
+func withFraction(q split.Quantity) string {
+	if q.Kind == split.Estimate && q.Value == 1 {
+		return fmt.Sprintf("above %.4g", 1-roundUp(1-q.Low))
+	}
+	if fraction := shortFraction(q); strings.Contains(fraction, "/") {
+		return probability(q, 4) + " = " + fraction
+	}
+	return probability(q, 4)
+}
+
+// profileLine lists the first layers of a profile.
+func profileLine(label string, profile map[int]int) string {
+	const shown = 8
+	layers := slices.Sorted(maps.Keys(profile))
+	var cells []string
+	for _, errors := range layers[:min(len(layers), shown)] {
+		cells = append(cells, strconv.Itoa(errors)+":\u00a0"+text.Number(profile[errors]))
+	}
+	if len(layers) > shown {
+		cells = append(cells, "... up to "+text.Count(layers[len(layers)-1], "error"))
+	}
+	return text.Wrap(label, strings.Join(cells, ", "))
+}
