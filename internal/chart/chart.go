@@ -1,0 +1,204 @@
+// Package chart draws figures as SVG and PNG. It is the only importer of the
+// plotting library.
+//
+// Every panel has its legend below it, where it covers no data. Series differ in
+// dashes or markers as well as in colour, and the colours are Okabe and Ito's,
+// which colour-blind readers can tell apart.
+package chart
+
+import (
+	"bytes"
+	"image/png"
+	"io"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// A Figure is panels in rows.
+type Figure struct {
+	Panels  []Panel
+	Columns int
+}
+
+// A Panel is one pair of axes.
+type Panel struct {
+	Title  string
+	X, Y   Axis
+	Series []Series
+}
+
+// An Axis spans its data.
+type Axis struct {
+	Label string
+	Log   bool      // points that are not positive are left out
+	Span  []float64 // further values that it must reach, such as 0
+	Names []string  // of the positions 0, 1, ...
+	Whole bool      // ticks at whole numbers only
+}
+
+// A Series is one entry of the legend.
+type Series struct {
+	Name   string // if empty, it has no entry
+	Style  Style
+	Shade  int // picks the colour, with the dashes or the marker that go with it
+	X, Y   []float64
+	Errors []float64 // drawn above and below each of Points; may be nil
+}
+
+const (
+	panelWidth  vg.Length = 340
+	panelHeight vg.Length = 235
+	margin      vg.Length = 8
+	legendRow   vg.Length = 13
+	legendIcon  vg.Length = 24
+)
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
+
+// SVG writes the figure with its text as text.
+func (f Figure) SVG(w io.Writer) error {
+	canvas := vgsvg.New(f.size())
+	f.draw(draw.New(canvas))
+	var svg bytes.Buffer
+	if _, err := canvas.WriteTo(&svg); err != nil {
+		return err
+	}
+	// Arial has the same widths, for readers who lack the font.
+	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte("font-family:Liberation Sans;"), []byte("font-family:Liberation Sans,Arial,sans-serif;")))
+	return err
+}
+
+// PNG writes the figure at 120 dots per inch.
+func (f Figure) PNG(w io.Writer) error {
+	canvas := vgimg.NewWith(vgimg.UseWH(f.size()), vgimg.UseDPI(120))
+	f.draw(draw.New(canvas))
+	return png.Encode(w, canvas.Image())
+}
+
+// rowHeight leaves room for the longest legend.
+func (f Figure) rowHeight() vg.Length {
+	rows := 0
+	for _, panel := range f.Panels {
+		rows = max(rows, len(panel.legend()))
+	}
+	return panelHeight + vg.Length(rows)*legendRow + margin
+}
+
+func (f Figure) size() (width, height vg.Length) {
+	return vg.Length(f.Columns) * panelWidth, vg.Length((len(f.Panels)+f.Columns-1)/f.Columns) * f.rowHeight()
+}
+
+func (f Figure) draw(page draw.Canvas) {
+	page.FillPolygon(white, []vg.Point{page.Min, {X: page.Max.X}, page.Max, {Y: page.Max.Y}})
+	for i, panel := range f.Panels {
+		left, top := vg.Length(i%f.Columns)*panelWidth, page.Max.Y-vg.Length(i/f.Columns)*f.rowHeight()
+		area := page
+		area.Min, area.Max = vg.Point{X: left + margin, Y: top - panelHeight + margin/2}, vg.Point{X: left + panelWidth - 2*margin, Y: top - margin}
+		panel.plot().Draw(area)
+		for row, entries := range panel.legend() {
+			at := vg.Point{X: left + 3*margin, Y: top - panelHeight - (vg.Length(row)+0.5)*legendRow}
+			for _, s := range entries {
+				s.icon(page, at)
+				page.FillText(legendText(), at.Add(vg.Point{X: legendIcon + 3}), s.Name)
+				at.X += s.legendWidth()
+			}
+		}
+	}
+}
+
+func legendText() draw.TextStyle {
+	return draw.TextStyle{Color: black, Font: sans(9), YAlign: draw.YCenter, Handler: plot.DefaultTextHandler}
+}
+
+func (s Series) legendWidth() vg.Length { return legendIcon + legendText().Width(s.Name) + 2*margin }
+
+// legend fills rows with the named series.
+func (p Panel) legend() (rows [][]Series) {
+	room := vg.Length(0)
+	for _, s := range p.Series {
+		if s.Name == "" {
+			continue
+		}
+		if s.legendWidth() > room {
+			rows, room = append(rows, nil), panelWidth-2*margin
+		}
+		rows[len(rows)-1], room = append(rows[len(rows)-1], s), room-s.legendWidth()
+	}
+	return rows
+}
+
+func (p Panel) plot() *plot.Plot {
+	out := plot.New()
+	out.Title.Text, out.Title.TextStyle.Font, out.Title.Padding = p.Title, sans(11), 4
+	out.Add(grid{})
+	for _, s := range p.Series {
+		out.Add(s.within(p.X, p.Y))
+	}
+	p.X.apply(&out.X)
+	p.Y.apply(&out.Y)
+	return out
+}
+
+func (a Axis) apply(out *plot.Axis) {
+	out.Label.Text, out.Label.TextStyle.Font, out.Tick.Label.Font, out.Label.Padding = a.Label, sans(10), sans(9), 2
+	for _, value := range a.Span {
+		out.Min, out.Max = min(out.Min, value), max(out.Max, value)
+	}
+	switch {
+	case a.Log:
+		out.Scale, out.Tick.Marker = plot.LogScale{}, plot.TickerFunc(powersOfTen)
+		if !(out.Min < out.Max) { // no data, or one value, which the library would widen past 0
+			out.Min, out.Max = min(out.Min, 1)/10, max(out.Max, 1)*10
+		}
+	case a.Names != nil:
+		ticks := make(plot.ConstantTicks, len(a.Names))
+		for i, name := range a.Names {
+			ticks[i] = plot.Tick{Value: float64(i), Label: name}
+		}
+		out.Tick.Marker, out.Min, out.Max = ticks, -0.5, float64(len(ticks))-0.5
+	default:
+		out.Tick.Marker = plot.TickerFunc(a.roundTicks)
+	}
+}
+
+// roundTicks steps by 1, 2 or 5 times a power of ten.
+func (a Axis) roundTicks(low, high float64) (ticks []plot.Tick) {
+	const most = 7
+	step := math.Pow(10, math.Floor(math.Log10((high-low)/most)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (high-low)/step > most {
+			step *= factor
+		}
+	}
+	if a.Whole {
+		step = max(step, 1)
+	}
+	for n := int(math.Ceil(low/step - 1e-9)); float64(n) <= high/step+1e-9; n++ {
+		value := float64(n) * step
+		ticks = append(ticks, plot.Tick{Value: min(max(value, low), high), Label: strconv.FormatFloat(value, 'g', 6, 64)})
+	}
+	return ticks
+}
+
+func powersOfTen(low, high float64) (ticks []plot.Tick) {
+	first, last := int(math.Ceil(math.Log10(low)-1e-9)), int(math.Floor(math.Log10(high)+1e-9))
+	for power := first; power <= last; power++ {
+		tick := plot.Tick{Value: math.Pow10(power)}
+		if power%(1+(last-first)/7) == 0 {
+			if tick.Label = "1e" + strconv.Itoa(power); power >= -3 && power <= 4 {
+				tick.Label = strconv.FormatFloat(tick.Value, 'f', -1, 64)
+			}
+		}
+		ticks = append(ticks, tick)
+	}
+	return ticks
+}
