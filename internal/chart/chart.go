@@ -145,6 +145,10 @@ func (p Panel) plot() *plot.Plot {
 	}
 	p.X.apply(&out.X)
 	p.Y.apply(&out.Y)
+	if !p.Y.Log && out.Y.Min < out.Y.Max { // end on a label
+		step := p.Y.step(out.Y.Min, out.Y.Max)
+		out.Y.Max = step * math.Ceil(out.Y.Max/step-1e-6)
+	}
 	return out
 }
 
@@ -162,6 +166,9 @@ func (a Axis) apply(out *plot.Axis) {
 	case a.Names != nil:
 		ticks := make(plot.ConstantTicks, len(a.Names))
 		for i, name := range a.Names {
+			if len(ticks) > 5 && i%2 == 1 { // long names need two rows
+				name = " \n" + name
+			}
 			ticks[i] = plot.Tick{Value: float64(i), Label: name}
 		}
 		out.Tick.Marker, out.Min, out.Max = ticks, -0.5, float64(len(ticks))-0.5
@@ -170,18 +177,23 @@ func (a Axis) apply(out *plot.Axis) {
 	}
 }
 
-// roundTicks steps by 1, 2 or 5 times a power of ten.
-func (a Axis) roundTicks(low, high float64) (ticks []plot.Tick) {
-	const most = 7
+// step returns the distance between ticks: 1, 2 or 5 times a power of ten.
+func (a Axis) step(low, high float64) float64 {
+	const most = 8
 	step := math.Pow(10, math.Floor(math.Log10((high-low)/most)))
 	for _, factor := range []float64{2, 2.5, 2} {
-		if (high-low)/step > most {
+		if (high-low)/step > most+1e-6 {
 			step *= factor
 		}
 	}
 	if a.Whole {
-		step = max(step, 1)
+		return max(step, 1)
 	}
+	return step
+}
+
+func (a Axis) roundTicks(low, high float64) (ticks []plot.Tick) {
+	step := a.step(low, high)
 	for n := int(math.Ceil(low/step - 1e-9)); float64(n) <= high/step+1e-9; n++ {
 		value := float64(n) * step
 		ticks = append(ticks, plot.Tick{Value: min(max(value, low), high), Label: strconv.FormatFloat(value, 'g', 6, 64)})
@@ -194,7 +206,7 @@ func powersOfTen(low, high float64) (ticks []plot.Tick) {
 	for power := first; power <= last; power++ {
 		tick := plot.Tick{Value: math.Pow10(power)}
 		if power%(1+(last-first)/7) == 0 {
-			if tick.Label = "1e" + strconv.Itoa(power); power >= -3 && power <= 4 {
+			if tick.Label = "1e" + strconv.Itoa(power); power >= -3 && power <= 5 {
 				tick.Label = strconv.FormatFloat(tick.Value, 'f', -1, 64)
 			}
 		}

@@ -57,7 +57,11 @@ func (s Series) line() draw.LineStyle {
 }
 
 func (s Series) mark(c draw.Canvas, at vg.Point) {
-	c.DrawGlyphNoClip(draw.GlyphStyle{Color: s.shade().colour, Radius: 2.3, Shape: s.shade().marker}, at)
+	radius := vg.Length(2.3)
+	if s.Shade >= 3 { // drawn in outline
+		radius = 3
+	}
+	c.DrawGlyphNoClip(draw.GlyphStyle{Color: s.shade().colour, Radius: radius, Shape: s.shade().marker}, at)
 }
 
 func (s Series) fill(c draw.Canvas, low, high vg.Point) {

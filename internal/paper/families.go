@@ -2,7 +2,6 @@ package paper
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 
@@ -82,7 +81,7 @@ func figure2(r *run) error {
 			if step < 1e-12 { // rounding
 				step = 0
 			}
-			idle = idle && (layers == 0 || step == 0 || added.last() == 0 || layers == 1)
+			idle = idle && (layers < 2 || step == 0 || added.last() == 0)
 			q.add(float64(noise+layers), result.Q[0])
 			added.add(float64(noise+layers), split.FromFloat(step))
 			before = result.Q[0].Value
@@ -90,7 +89,7 @@ func figure2(r *run) error {
 				shares.add(float64(result.Layers[i].Errors), result.Layers[i].Contributions[0])
 			}
 		}
-		r.panel(fmt.Sprintf("l = k = %d, %d noise and %d boundary items", items/2, noise, boundary), counting("errors of the top layer"), fromZero("probability at eps = 0.05"))
+		r.panel(fmt.Sprintf("l = k = %d, %d noise and %d boundary items", items/2, noise, boundary), counting("errors of the top layer"), chart.Axis{Label: "probability at eps = 0.05", Span: []float64{0, 1}})
 		r.draw("what the layer adds to Q", chart.Bars, 1, added)
 		r.draw("Q of the layers up to here", chart.Line, 0, q)
 		r.draw("its contribution to Q of the whole interval", chart.Line, 2, shares)
@@ -184,7 +183,11 @@ func figure4(r *run) error {
 		}
 	}
 	r.panel("Monotonic chain: l = k = 100, m = 20, eps = 0.05", counting("length of the chain, D"), fromZero("probability"))
-	r.drawTieRules(curves)
+	var start [len(curves)]curve
+	for i, c := range curves {
+		start[i] = c.upTo(2 * shown)
+	}
+	r.drawTieRules(start)
 	r.panel("Each classifier's part, with pessimistic ties", counting("place in the chain, d"), fromZero("probability"))
 	r.draw("contribution to Q", chart.Bars, 1, contributions)
 	r.draw("chance to be chosen", chart.Points, 2, chosen)
@@ -195,8 +198,8 @@ func figure4(r *run) error {
 	return nil
 }
 
-// pairs draws Q and the effective coefficient of pairs against the distance
-// between their two classifiers. It returns the coefficients.
+// pairs draws Q and the effective coefficient of pairs with even error counts against
+// the distance between their two classifiers. It returns the coefficients.
 func (r *run) pairs(title, parameter string, values []int, pair func(value, apart int) family.Pair) ([]curve, error) {
 	question := halves(usualItems)
 	q, effective := make([]curve, len(values)), make([]curve, len(values))
@@ -205,6 +208,9 @@ func (r *run) pairs(title, parameter string, values []int, pair func(value, apar
 			p := pair(value, apart)
 			if p.Both < 0 || p.Both+p.First+p.Second > usualItems {
 				break
+			}
+			if (p.Both+p.First)%2 == 1 {
+				continue // Q is higher at odd error counts, and the sawtooth would hide the trend
 			}
 			result, err := r.solve(p, question)
 			if err != nil {
@@ -242,22 +248,17 @@ func pairEqual(r *run) error {
 }
 
 func pairUnequal(r *run) error {
-	const distance = 60
 	effective, err := r.pairs("20 common errors, and d more for the second", "d", []int{0, 10, 20, 30}, func(behind, apart int) family.Pair {
 		return family.Pair{Both: 20, First: apart, Second: apart + behind}
 	})
 	if err != nil {
 		return err
 	}
-	var middle, most []float64
+	var middle, far []float64
 	for _, c := range effective {
-		peak := math.Inf(-1)
-		for _, y := range c.y {
-			peak = max(peak, y.Value)
-		}
-		middle, most = append(middle, c.at(distance)), append(most, peak)
+		middle, far = append(middle, c.y[5].Value), append(far, c.last())
 	}
-	r.measured("For d = 0, 10, 20 and 30, a pair that differs on %d items overfits %s times as often as its better member, and no pair more than %s times.",
-		distance, list("%.2f", middle), list("%.2f", most))
+	r.measured("For d = 0, 10, 20 and 30, the pair overfits %s times as often as its better member when that has 30 errors, "+
+		"and %s times when the two are as far apart as they can be.", list("%.2f", middle), list("%.2f", far))
 	return nil
 }

@@ -223,7 +223,7 @@ func connectivity(r *run) error {
 
 func separability(r *run) error {
 	var agreement []float64
-	for _, c := range []struct{ items, dimension, firstShown int }{{usualItems, 2, 1}, {32, 3, 2}} {
+	for _, c := range []struct{ items, dimension, firstShown int }{{80, 2, 1}, {32, 3, 2}} {
 		g, err := r.graphOf(r.cloud(c.items, c.dimension, 0.5), c.items+1)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/overfit/overfit/bound"
 	"github.com/overfit/overfit/internal/chart"
@@ -101,7 +102,7 @@ func uci(r *run) error {
 	ours, theirs := r.errorTable(all, sets, studies)
 	factors := r.factorTable(all, sets, studies)
 	span := func(k int) string {
-		return fmt.Sprintf("%s to %s", rough(slices.Min(factors[k])), rough(slices.Max(factors[k])))
+		return strings.Join(slices.Compact([]string{rough(slices.Min(factors[k])), rough(slices.Max(factors[k]))}), " to ")
 	}
 	r.measured("Our machine's mean test error is %.1f%% ± %.1f, against %.1f%% for the slides' LogicPro.", 100*ours.Value, 100*ours.Stderr, theirs)
 	if len(factors[0]) > 0 {
@@ -149,9 +150,6 @@ func (r *run) errorTable(all []source, sets []*learn.Data, studies []learn.Resul
 	}
 	addRow([]string{"mean", "", ""}, means, ours)
 	r.Tables = append(r.Tables, Table{"uci-errors", "Test error in percent, by 20 x 2-fold cross-validation. All but ours are from the slides.", rows})
-	for i := range names {
-		names[i] = names[i][:min(len(names[i]), 6)]
-	}
 	r.panel("Test error, 20 x 2-fold cross-validation", chart.Axis{Label: "task", Names: names}, fromZero("percent"))
 	for k, name := range systems {
 		r.draw(name, chart.Points, len(systems)-k, curves[k+1])
@@ -207,7 +205,7 @@ func (r *run) factorTable(all []source, sets []*learn.Data, studies []learn.Resu
 	}
 	r.Tables = append(r.Tables, Table{"uci-factors", "The factors of overestimation on the rules of each class, at the eps where Q falls to 0.05. " +
 		"The slides do not say which class has which number, and give no factors for liver.", rows})
-	r.panel("Factors on the rules of each task and class", chart.Axis{Label: "factor, at Q = 0.05", Names: []string{"r1", "r2", "r3", "r4", "effective"}}, chart.Axis{Label: "value", Log: true})
+	r.panel("Factors on the rules of each task and class", chart.Axis{Label: "factor, at Q = 0.05", Names: []string{"r1", "r2", "r3", "r4", "effective"}}, chart.Axis{Label: "value", Log: true, Span: []float64{0.1, 1e6}})
 	r.draw("the slides", chart.Points, 1, theirs)
 	r.draw("ours", chart.Points, 0, ours)
 	return values
