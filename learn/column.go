@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/overfit/overfit/load"
 )
@@ -38,7 +41,7 @@ const fewRows = 20
 func (r *reader) parse(j int) column {
 	cells := r.cells(j)
 	c := column{index: j, features: []Feature{{Name: r.name(j)}}, stray: -1}
-	values, stray, numeric := parseNumbers(cells)
+	values, stray, numeric := parseNumbers(withoutUnit(cells))
 	if numeric {
 		c.stray = stray
 	} else {
@@ -67,8 +70,9 @@ func (r *reader) parse(j int) column {
 	return c
 }
 
+// idName includes what pandas and the reader call a first column without a name.
 var idName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|unnamed: 0)$|[a-z]I[dD]$`)
+	return regexp.MustCompile(`^(?i:(.*[ _.-])?(id|uuid)|id[ _.-].*|index|idx|row|unnamed: 0|column 1)$|[a-z]I[dD]$`)
 })
 
 func isMissing(cell string) bool {
@@ -88,6 +92,33 @@ func isNumber(cell string) bool {
 }
 
 var grouped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`) })
+
+// withoutUnit strips a currency sign or a unit that every cell has, as in $12 or
+// 5.1 cm. It also gives full-width digits their usual form.
+func withoutUnit(cells []string) []string {
+	bare := make([]string, len(cells))
+	unit, uniform := "", true
+	for i, cell := range cells {
+		if bare[i] = norm.NFKC.String(cell); !uniform || isMissing(cell) {
+			continue
+		}
+		number := trimUnit(bare[i])
+		own := strings.Replace(bare[i], number, "", 1)
+		unit = cmp.Or(unit, own)
+		uniform = own != "" && own == unit && number != "" && strings.Trim(number, "0123456789+-.,") == ""
+	}
+	for i := 0; uniform && i < len(bare); i++ {
+		if !isMissing(bare[i]) {
+			bare[i] = trimUnit(bare[i])
+		}
+	}
+	return bare
+}
+
+func trimUnit(cell string) string {
+	cell = strings.TrimLeftFunc(cell, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) })
+	return strings.TrimRightFunc(cell, func(r rune) bool { return !unicode.IsDigit(r) })
+}
 
 // parseNumbers reports whether a column is numeric. Text among numbers, such as
 // "unknown", is missing if it is rare or all alike, and stray is its first item.
@@ -131,7 +162,7 @@ func categorize(cells []string) (names []string, values []float64) {
 		if _, seen := keys[cell]; seen || isMissing(cell) {
 			continue
 		}
-		k := key{word: strings.ToLower(cell)}
+		k := key{word: strings.ToLower(norm.NFKC.String(cell))}
 		if number, ok := load.ParseNumber(cell); ok {
 			k = key{number: number}
 		}

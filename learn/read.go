@@ -219,8 +219,12 @@ func (r *reader) readClasses(j int) error {
 	var shown []string
 	for class, count := range r.Data.Counts() {
 		shown = append(shown, fmt.Sprintf("%s\u00a0(%s)", text.Shorten(names[class], 30), text.Number(count)))
-		if class == r.Data.Labels[0] && count == 1 && r.Header == nil && len(rows) >= 20 {
-			r.warn("possible_header", "Only the first row has the class %q. If it holds names, pass --header yes.", names[class])
+		switch line := lines[slices.Index(r.Data.Labels, class)]; {
+		case count > 1 || len(rows) < fewRows:
+		case line == lines[0] && r.Header == nil:
+			r.warn("possible_header", "Only the first row has the class %q. If it holds names, pass --header yes.", text.Shorten(names[class], 30))
+		default:
+			r.warn("lone_class", "Only line %d has the class %q: check its spelling.", line, text.Shorten(names[class], 30))
 		}
 	}
 	r.say("The class is %s: %s.", r.describe(j), brief(shown))

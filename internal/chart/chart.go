@@ -205,7 +205,7 @@ func powersOfTen(low, high float64) (ticks []plot.Tick) {
 	first, last := int(math.Ceil(math.Log10(low)-1e-9)), int(math.Floor(math.Log10(high)+1e-9))
 	for power := first; power <= last; power++ {
 		tick := plot.Tick{Value: math.Pow10(power)}
-		if power%(1+(last-first)/7) == 0 {
+		if power%(1+(last-first)/9) == 0 {
 			if tick.Label = "1e" + strconv.Itoa(power); power >= -3 && power <= 5 {
 				tick.Label = strconv.FormatFloat(tick.Value, 'f', -1, 64)
 			}

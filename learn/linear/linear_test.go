@@ -137,6 +137,24 @@ func TestGeneralPositionMatchesCoversFormula(t *testing.T) {
 	}
 }
 
+// The corners of a cube are as degenerate as points can be, and their classifiers
+// are the Boolean threshold functions, whose numbers are known.
+func TestCubesHaveTheKnownThresholdFunctions(t *testing.T) {
+	for dimension, want := range map[int]int{2: 14, 3: 104, 4: 1882} {
+		var s Sample
+		for corner := range 1 << dimension {
+			point := make([]float64, dimension)
+			for k := range point {
+				point[k] = float64(corner >> k & 1)
+			}
+			s.Points, s.Positive = append(s.Points, point), append(s.Positive, corner%3 == 0)
+		}
+		if family := classifiers(t, s, 99); family.Table.Candidates() != want || !family.Whole {
+			t.Errorf("%d dimensions: %d classifiers, want %d", dimension, family.Table.Candidates(), want)
+		}
+	}
+}
+
 func TestPlaneIsExactInDecimals(t *testing.T) {
 	for _, c := range []struct {
 		points [][]float64

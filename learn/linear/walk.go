@@ -147,8 +147,9 @@ func (w *walker) add(broken matrix.Bits) {
 // expand finds the neighbours of the cells, the best first. It returns the errors
 // of the last layer whose lower neighbours have all been expanded.
 func (w *walker) expand(ctx context.Context, options Options, mostCells int) (int, error) {
-	const batch = 16
-	work := options.Work
+	// Cells are expanded together, as many as take a small part of the budget.
+	const mostTogether, batchSteps = 16, walkSteps / 20
+	batch, work := 1, options.Work
 	work.Progress = nil
 	for steps := int64(0); ; {
 		errors := w.best
@@ -181,6 +182,7 @@ func (w *walker) expand(ctx context.Context, options Options, mostCells int) (in
 				w.add(cell)
 			}
 		}
+		batch = int(min(mostTogether, 1+batchSteps/(1+slices.Max(spent))))
 		if options.Progress != nil {
 			options.Progress(min(steps, walkSteps), walkSteps)
 		}

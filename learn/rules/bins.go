@@ -28,13 +28,7 @@ type binned struct {
 
 func bin(data *learn.Data, feature int) binned {
 	b := binned{numeric: data.Features[feature].Categories == nil, bins: make([]uint8, len(data.Rows))}
-	var known []float64
-	for _, row := range data.Rows {
-		if !math.IsNaN(row[feature]) {
-			known = append(known, row[feature])
-		}
-	}
-	slices.Sort(known)
+	known := knownValues(data.Rows, feature)
 	b.hasMissing = len(known) < len(data.Rows)
 	if b.numeric {
 		b.values = thresholds(known)

@@ -39,9 +39,9 @@ type Condition struct {
 	Value   float64 // a threshold, or the index of a category
 }
 
-// passing returns the rows that pass the test. Each test is a range of values, or
+// passing returns the values that pass the test. Each test is a range of values, or
 // its outside, so that the loop has no branch on the data.
-func (c Condition) passing(rows [][]float64) matrix.Bits {
+func (c Condition) passing(values []float64) matrix.Bits {
 	low, high, outside, missing := math.Inf(-1), math.Inf(1), false, false
 	switch c.Test {
 	case AtMost, Above:
@@ -51,13 +51,30 @@ func (c Condition) passing(rows [][]float64) matrix.Bits {
 	case Missing:
 		outside, missing = true, true
 	}
-	passes := matrix.NewBits(len(rows))
-	for i, row := range rows {
-		x := row[c.Feature]
-		inside, absent := bit(x >= low)&bit(x <= high), bit(math.IsNaN(x))
-		passes[i>>6] |= ((inside^bit(outside))&^absent | absent&bit(missing)) << (i & 63)
+	passes, flip, keepMissing := matrix.NewBits(len(values)), -bit(outside), -bit(missing)
+	for k := range passes {
+		var inside, known, all uint64
+		for _, x := range slices.Backward(values[64*k : min(len(values), 64*k+64)]) {
+			inside, known, all = inside<<1|bit(x >= low)&bit(x <= high), known<<1|bit(!math.IsNaN(x)), all<<1|1
+		}
+		passes[k] = (inside^flip)&known | (all^known)&keepMissing
 	}
 	return passes
+}
+
+func column(rows [][]float64, feature int) []float64 {
+	values := make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = row[feature]
+	}
+	return values
+}
+
+// knownValues returns a feature's values that are not missing, in ascending order.
+func knownValues(rows [][]float64, feature int) []float64 {
+	known := slices.DeleteFunc(column(rows, feature), math.IsNaN)
+	slices.Sort(known)
+	return known
 }
 
 func bit(b bool) uint64 {
@@ -134,10 +151,14 @@ func (m *Model) Votes(class int, rows [][]float64) []float64 {
 func (m *Model) Covers(class int, rows [][]float64) iter.Seq[matrix.Bits] {
 	return func(yield func(matrix.Bits) bool) {
 		passing, covered := map[Condition]matrix.Bits{}, matrix.NewBits(len(rows))
+		columns := map[int][]float64{} // by feature, to be read in one run
 		for _, rule := range m.Rules[class] {
 			for n, c := range rule.Conditions {
+				if columns[c.Feature] == nil {
+					columns[c.Feature] = column(rows, c.Feature)
+				}
 				if passing[c] == nil {
-					passing[c] = c.passing(rows)
+					passing[c] = c.passing(columns[c.Feature])
 				}
 				if n == 0 {
 					copy(covered, passing[c])

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"math"
 	"math/big"
 	"slices"
 
@@ -41,16 +40,10 @@ func ShatterCoefficient(data *learn.Data) *big.Int {
 // valueSets counts the sets of a feature's values, other than all and none, by
 // the fewest conditions that select them.
 func valueSets(data *learn.Data, feature int) (sets [MaxConditions + 1]big.Int) {
-	var known []float64
-	for _, row := range data.Rows {
-		if !math.IsNaN(row[feature]) {
-			known = append(known, row[feature])
-		}
-	}
+	known := knownValues(data.Rows, feature)
 	if len(known) > 0 && len(known) < len(data.Rows) {
 		sets[1].SetInt64(2) // missing, and known
 	}
-	slices.Sort(known)
 	values := len(slices.Compact(known))
 	add := func(conditions int, count *big.Int) { sets[conditions].Add(&sets[conditions], count) }
 	switch {
