@@ -38,7 +38,7 @@ func ReadGrid(ctx context.Context, path string, options Options) (*Grid, error) 
 				bytes += len(cell)
 			}
 			if width = max(width, len(row.Cells)); len(g.Rows) >= MaxGridCells/width || bytes > maxNameBytes {
-				return fmt.Errorf("a data set is limited to %s cells and %d MB: take a random sample of the rows", text.Number(MaxGridCells), maxNameBytes>>20)
+				return fmt.Errorf("a data set is limited to %s cells and %s: take a random sample of the rows", text.Number(MaxGridCells), grid.Size(maxNameBytes))
 			}
 			g.Rows, g.Lines = append(g.Rows, row.Clone().Cells), append(g.Lines, row.Line)
 			return nil

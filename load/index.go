@@ -2,117 +2,115 @@ package load
 
 import (
 	"hash/maphash"
-	"slices"
 	"unsafe"
 )
 
-// An index numbers strings in the order of their first appearance. It holds no
-// pointers, so that millions of ids cost the collector nothing, and it hashes
-// only when it must: ids mostly come in ascending order, or in the order that
-// they had before.
+// An index numbers up to 2^24 - 1 strings in the order of their first
+// appearance. It holds few pointers, so that millions of ids cost the collector
+// nothing, and it hashes only when it must: ids mostly come in ascending order,
+// or in the order that they had before.
 type index struct {
-	text     []byte
-	ends     []uint32 // of each string in text
+	pages    []page
+	count    int
+	bytes    int
 	last     int      // the latest answer
-	unsorted bool
-	slots    []uint64 // the upper half of a hash, and a number plus one; nil until needed
+	expected int      // about how many strings there will be, or 0
+	slots    []uint32 // a byte of the hash above a number plus one; nil until needed
 	seed     maphash.Seed
 }
 
-func (x *index) len() int { return len(x.ends) }
-
-func (x *index) at(number int) string {
-	start := uint32(0)
-	if number > 0 {
-		start = x.ends[number-1]
-	}
-	return unsafe.String(unsafe.SliceData(x.text[start:]), x.ends[number]-start)
+// A page holds consecutive strings, so that growing never copies them all.
+type page struct {
+	text   []byte
+	bounds []uint32 // string k lies between bounds k and k+1
 }
 
-// expect sets room aside for about so many strings of about that length.
-func (x *index) expect(count, length int) {
-	if x.len() == 0 && count > 0 && length < 64 {
-		x.ends, x.text = make([]uint32, 0, count), make([]byte, 0, count*(length+3))
-	}
+const (
+	pageSize   = 1 << 14
+	numberMask = 1<<24 - 1
+)
+
+func (x *index) len() int { return x.count }
+
+func (x *index) at(number int) string {
+	p := &x.pages[uint(number)/pageSize]
+	k := uint(number) % pageSize
+	text := p.text[p.bounds[k]:p.bounds[k+1]]
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // find returns the number of a string, which it copies and adds if it is new.
 func (x *index) find(s string) int {
-	count := x.len()
-	if count == 0 {
+	if x.count == 0 {
 		return x.add(s)
 	}
-	if x.last+1 < count && x.at(x.last+1) == s {
+	if x.last+1 < x.count && x.at(x.last+1) == s {
 		x.last++
 		return x.last
 	}
-	if x.at(x.last) == s {
+	latest := x.at(x.last)
+	if latest == s {
 		return x.last
 	}
-	if !x.unsorted {
+	if x.slots == nil {
 		// Shorter first, so that q9 comes before q10.
-		if top := x.at(count - 1); len(top) < len(s) || len(top) == len(s) && top < s {
+		if x.last == x.count-1 && (len(latest) < len(s) || len(latest) == len(s) && latest < s) {
 			return x.add(s)
 		}
 		if x.at(0) == s {
 			x.last = 0
 			return 0
 		}
-		x.unsorted, x.seed, x.slots = true, maphash.MakeSeed(), make([]uint64, 8)
-		x.makeRoom()
-		for number := range count {
-			x.place(x.hash(x.at(number)) | uint64(number+1))
-		}
 	}
-	hash, mask := x.hash(s), len(x.slots)-1
-	for i := int(hash>>32) & mask; x.slots[i] != 0; i = (i + 1) & mask {
-		if number := int(uint32(x.slots[i])) - 1; x.slots[i]>>32 == hash>>32 && x.at(number) == s {
-			x.last = number
-			return number
-		}
+	if 3*(x.count+1) > 2*len(x.slots) {
+		x.rehash()
 	}
-	x.makeRoom()
-	x.place(hash | uint64(count+1))
-	return x.add(s)
-}
-
-func (x *index) add(s string) int {
-	x.text = append(roomy(x.text, len(s)), s...)
-	x.last, x.ends = len(x.ends), append(roomy(x.ends, 1), uint32(len(x.text)))
+	slot, tag := x.probe(s)
+	if *slot == 0 {
+		*slot = tag | uint32(x.count+1)
+		return x.add(s)
+	}
+	x.last = int(*slot&numberMask) - 1
 	return x.last
 }
 
-// roomy makes room for more elements by doubling, where append would copy five times as much.
-func roomy[T any](s []T, more int) []T {
-	if len(s)+more > cap(s) {
-		return slices.Grow(s, max(more, len(s)))
+func (x *index) add(s string) int {
+	if x.count%pageSize == 0 {
+		next := page{bounds: []uint32{0}}
+		if x.count > 0 {
+			size := len(x.pages[len(x.pages)-1].text)
+			next = page{make([]byte, 0, size+size/8), make([]uint32, 1, pageSize+1)}
+		}
+		x.pages = append(x.pages, next)
 	}
-	return s
+	p := &x.pages[len(x.pages)-1]
+	p.text = append(p.text, s...)
+	p.bounds = append(p.bounds, uint32(len(p.text)))
+	x.last, x.count, x.bytes = x.count, x.count+1, x.bytes+len(s)
+	return x.last
 }
 
-func (x *index) hash(s string) uint64 { return maphash.String(x.seed, s) >> 32 << 32 }
-
-func (x *index) place(slot uint64) {
-	mask := len(x.slots) - 1
-	i := int(slot>>32) & mask
-	for x.slots[i] != 0 {
-		i = (i + 1) & mask
+// probe returns the slot that holds a string, or the empty one where it belongs.
+func (x *index) probe(s string) (slot *uint32, tag uint32) {
+	hash, mask := maphash.String(x.seed, s), uint64(len(x.slots)-1)
+	tag = uint32(hash>>32) &^ numberMask
+	for ; ; hash++ {
+		slot = &x.slots[hash&mask]
+		if *slot == 0 || *slot&^numberMask == tag && x.at(int(*slot&numberMask)-1) == s {
+			return slot, tag
+		}
 	}
-	x.slots[i] = slot
 }
 
-// makeRoom keeps a third of the slots empty.
-func (x *index) makeRoom() {
-	size := len(x.slots)
-	for 3*max(x.len()+1, cap(x.ends)) > 2*size {
+// rehash makes a table of which at least a third stays empty.
+func (x *index) rehash() {
+	size := max(8, 2*len(x.slots))
+	for 3*max(x.count+1, x.expected) > 2*size {
 		size *= 2
 	}
-	if old := x.slots; size > len(old) {
-		x.slots = make([]uint64, size)
-		for _, slot := range old {
-			if slot != 0 {
-				x.place(slot)
-			}
-		}
+	x.seed, x.slots = maphash.MakeSeed(), make([]uint32, size)
+	for number := range x.count {
+		slot, tag := x.probe(x.at(number))
+		*slot = tag | uint32(number+1)
 	}
 }

@@ -34,7 +34,7 @@ func (l *loader) readInspectArchive(content *grid.File) error {
 			return gjson.Result{}
 		}
 		if unpacked += member.UncompressedSize64; unpacked > grid.MaxArchive {
-			failure = fmt.Errorf("what has to be read of it is past the limit of %d MB: finish the run, or split it", grid.MaxArchive>>20)
+			failure = fmt.Errorf("what has to be read of it is past the limit of %s: finish the run, or split it", grid.Size(grid.MaxArchive))
 			return gjson.Result{}
 		}
 		var json string

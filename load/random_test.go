@@ -202,7 +202,7 @@ func (e *endless) Read(into []byte) (int, error) {
 func TestLimits(t *testing.T) {
 	for want, stream := range map[string]io.Reader{
 		"limit of 10,000,000 items":      repeating("a\n", "1\n"),
-		"limit of 1,000,000 candidates":  io.LimitReader(repeating("item", ",a"), 1<<22),
+		"limit of 1,000,000 candidates":  repeating("item", ",a"),
 		"limit of 256 MB":                repeating(`{"item":"`, "x"),
 		"limit of 10,000,000,000 cells":  strings.NewReader(npy("|b1", false, "10000000, 1001", []byte{})),
 		"limit of a million entries":     repeating(`{"a":[`, "1,"),

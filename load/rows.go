@@ -103,10 +103,7 @@ func (r *rowReader) prepare() error {
 		}
 		r.newColumn(who)
 	}
-	if r.block = newBlock(&r.sheet, r.fresh, r.table.Expected); r.item != nil {
-		last := &r.survey.rows[len(r.survey.rows)-1]
-		r.ids.expect(min(r.table.Expected, MaxItems), len(joinCells(last, r.item, "/")))
-	}
+	r.block, r.ids.expected = newBlock(&r.sheet, r.fresh, r.table.Expected), min(r.table.Expected, MaxItems)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/overfit/overfit/internal/text"
+	"github.com/overfit/overfit/load/internal/grid"
 	"github.com/overfit/overfit/matrix"
 )
 
@@ -17,7 +18,7 @@ const (
 	MaxCells       = 10_000_000_000 // items times candidates, at a bit each
 	MaxGradedCells = 250_000_000    // in the columns that have fractions or repeats, at 8 bytes each
 	mostRoom       = 256 << 20      // bytes that may be set aside before their cells have come
-	maxNameBytes   = 512 << 20
+	maxNameBytes   = 512_000_000
 )
 
 var (
@@ -25,7 +26,7 @@ var (
 	errCandidates = fmt.Errorf("the table is past the limit of %s candidates: if they are items, pass --transpose", text.Number(MaxCandidates))
 	errCells      = fmt.Errorf("the table is past the limit of %s cells: take a random sample of the items", text.Number(int64(MaxCells)))
 	errGraded     = fmt.Errorf("the table is past the limit of %s fractional or repeated cells: take a random sample of the items", text.Number(MaxGradedCells))
-	errNames      = fmt.Errorf("the ids and names are past the limit of %d MB: pick a shorter column with --item", maxNameBytes>>20)
+	errNames      = fmt.Errorf("the ids and names are past the limit of %s: pick a shorter column with --item", grid.Size(maxNameBytes))
 	errSparse     = errors.New("nearly all cells are missing, past the limit for a table of this size: check --item and --candidate")
 )
 
@@ -84,7 +85,7 @@ func (s *sheet) check() error {
 	if s.err != nil {
 		return s.err
 	}
-	if len(s.ids.text)+len(s.scopes.labels.text)+len(s.groups.labels.text)+len(s.strata.labels.text)+s.names > maxNameBytes {
+	if s.ids.bytes+s.scopes.labels.bytes+s.groups.labels.bytes+s.strata.labels.bytes+s.names > maxNameBytes {
 		return errNames
 	}
 	return checkSize(s.count(), len(s.columns)+len(s.fresh))

@@ -14,11 +14,12 @@ import (
 	"github.com/overfit/overfit/load/internal/grid"
 )
 
-// idsOf collects the ids in those lists of a report whose keys pass a test, in order.
+// idsOf collects the ids in those lists of a report whose keys pass a test, in
+// order. It stops once they are past the limit of items.
 func idsOf(report map[string]gjson.Result, test func(key string) bool) []string {
 	var ids []string
 	for key, value := range report {
-		if value.IsArray() && test(key) {
+		if value.IsArray() && test(key) && len(ids) <= MaxItems {
 			for _, id := range value.Array() {
 				ids = append(ids, id.String())
 			}

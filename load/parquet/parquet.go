@@ -78,7 +78,7 @@ func open(file io.ReaderAt, size int64, _ grid.Options) (*grid.Source, error) {
 	for _, group := range content.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
 			if chunk.MetaData.TotalUncompressedSize > grid.MaxArchive {
-				return nil, fmt.Errorf("a column of one row group is past the limit of %d MB: write smaller row groups", grid.MaxArchive>>20)
+				return nil, fmt.Errorf("a column of one row group is past the limit of %s: write smaller row groups", grid.Size(grid.MaxArchive))
 			}
 		}
 	}

@@ -50,7 +50,7 @@ func checkSize(file io.ReaderAt, size int64) error {
 	room := uint64(grid.MaxArchive)
 	for _, member := range archive.File {
 		if member.UncompressedSize64 > room || size > grid.MaxLine {
-			return fmt.Errorf("the workbook is past the limit of %d MB, or %d MB unpacked: save it as CSV", grid.MaxLine>>20, grid.MaxArchive>>20)
+			return fmt.Errorf("the workbook is past the limit of %s, or %s unpacked: save it as CSV", grid.Size(grid.MaxLine), grid.Size(grid.MaxArchive))
 		}
 		room -= member.UncompressedSize64
 	}

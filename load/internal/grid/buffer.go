@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,7 @@ import (
 // errShort is a parser's request for more text, after which it starts again.
 var errShort = errors.New("the text ends too soon")
 
-var errLong = fmt.Errorf("it is longer than the limit of %d MB: write a shorter line or record for each item", MaxLine>>20)
+var errLong = fmt.Errorf("it is longer than the limit of %s: write a shorter line or record for each item", Size(MaxLine))
 
 // A buffer is a window on a stream, which grows to hold the longest record.
 type buffer struct {
@@ -18,22 +19,29 @@ type buffer struct {
 	data  []byte
 	text  string // the part of data that is not consumed yet
 	ended bool   // the stream has no more
+	size  int64  // of the stream, or 0 where it is unknown
 	read  int64  // bytes taken from the stream
 }
 
 // more extends the text. A record that outgrows the window doubles it, so
 // parsing afresh after each call takes linear time in all.
 func (b *buffer) more() error {
-	const first, usual = 1 << 16, 1 << 18
-	switch size := len(b.data); {
+	const first, usual, large = 1 << 16, 1 << 18, 16 << 20
+	size := len(b.data)
+	switch {
 	case len(b.text) > MaxLine:
 		return errLong
-	case size < usual || len(b.text) > size/2 && size <= MaxLine:
-		if size = max(first, 2*size); size > MaxLine/4 {
-			size = MaxLine + 1
-		}
-		b.data = make([]byte, size)
+	case size < usual || len(b.text) > size/2:
+		size = min(max(first, 2*size), MaxLine+1)
 	}
+	if room := size; size > cap(b.data) {
+		// Untouched room costs no memory, where doubling on would leave as much again behind.
+		if size > large {
+			room = max(size, int(min(cmp.Or(b.size, MaxLine), MaxLine))+1)
+		}
+		b.data = make([]byte, room)
+	}
+	b.data = b.data[:size]
 	kept := copy(b.data, b.text)
 	var err error
 	for kept < len(b.data) && err == nil {

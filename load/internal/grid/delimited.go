@@ -168,10 +168,8 @@ func (d *delimited) quoted(text string, open, end int) (cell string, stop int, e
 // newDelimited tells the line end and the separator from the start of the text.
 func newDelimited(in *buffer) (*delimited, error) {
 	// The header of a wide table may be longer than the first window.
-	for !in.ended && strings.Count(in.text, "\n") < 3 && strings.Count(in.text, "\r") < 3 {
-		if len(in.text) > MaxLine/4 {
-			break
-		}
+	const enough = 4 << 20
+	for !in.ended && len(in.text) < enough && strings.Count(in.text, "\n") < 3 && strings.Count(in.text, "\r") < 3 {
 		if err := in.more(); err != nil {
 			return nil, err
 		}
@@ -193,7 +191,11 @@ func newDelimited(in *buffer) (*delimited, error) {
 			continue
 		}
 		trial := delimited{in: &buffer{text: in.text, ended: true}, separator: separator, newline: d.newline}
-		if fit := trial.fit(); fit[0] > 0 && slices.Compare(fit, best) > 0 {
+		fit, err := trial.fit()
+		if err != nil {
+			return nil, err
+		}
+		if fit[0] > 0 && slices.Compare(fit, best) > 0 {
 			best, d.separator = fit, separator
 		}
 	}
@@ -201,15 +203,16 @@ func newDelimited(in *buffer) (*delimited, error) {
 }
 
 // fit rates a separator on the first lines: by how many of them it cuts cleanly
-// into the same number of cells, and then by how many cells have a value.
-func (d *delimited) fit() []int {
+// into the same number of cells, and then by how many cells have a value. It
+// refuses a row that is too wide, which spares reading to its end.
+func (d *delimited) fit() ([]int, error) {
 	const enoughLines, enoughCells = 60, 20_000
 	withWidth := map[int]int{}
 	lines, values, cells := 0, 0, 0
 	for d.lines < enoughLines && (cells < enoughCells || d.lines < 3) {
 		row, err := d.Next()
 		if errors.Is(err, ErrWide) && d.separator != ' ' {
-			return []int{enoughLines, 0}
+			return nil, err
 		}
 		if err != nil {
 			break
@@ -230,5 +233,5 @@ func (d *delimited) fit() []int {
 	if d.separator == ' ' && 2*lines < d.lines-2 { // one column of text, whose spaces mean nothing
 		lines = 0
 	}
-	return []int{lines, values}
+	return []int{lines, values}, nil
 }

@@ -17,7 +17,7 @@ import (
 // windowed gives a text to a parser through a window that first ends at the given place.
 func windowed(text string, cut uint8) *buffer {
 	at := min(int(cut), len(text))
-	return &buffer{text: text[:at], from: strings.NewReader(text[at:]), data: make([]byte, 0, 1)}
+	return &buffer{text: text[:at], from: strings.NewReader(text[at:])}
 }
 
 func readAll(reader Reader, focus Focus) (rows []Row, err error) {

@@ -16,10 +16,13 @@ import (
 
 // The limits of one file, which hold after decompression.
 const (
-	MaxLine    = 256 << 20 // bytes in a line, a JSON value or a member of a log
-	MaxColumns = 1_001_000 // a million candidates, and room for other columns
-	MaxArchive = 1 << 30   // bytes in a file that has to be unpacked or held whole
+	MaxLine    = 256_000_000   // bytes in a line, a JSON value or a member of a log
+	MaxColumns = 1_000_001     // a million candidates, and their ids
+	MaxArchive = 1_000_000_000 // bytes in a file that has to be unpacked or held whole
 )
+
+// Size writes one of those limits for a message.
+func Size(bytes int) string { return text.Number(bytes/1_000_000) + " MB" }
 
 // ErrWide refuses a row past [MaxColumns].
 var ErrWide = fmt.Errorf("it has more columns than the limit of %s candidates allows: "+

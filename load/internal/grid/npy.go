@@ -221,7 +221,7 @@ func (a *Array) source() (*Source, error) {
 		return source, nil
 	}
 	if a.Rows > MaxLine/a.size/a.Columns {
-		return nil, fmt.Errorf("an array in Fortran order is past the limit of %d MB here: save numpy.ascontiguousarray of it", MaxLine>>20)
+		return nil, fmt.Errorf("an array in Fortran order is past the limit of %s here: save numpy.ascontiguousarray of it", Size(MaxLine))
 	}
 	body, err := io.ReadAll(io.LimitReader(a.from, int64(a.Rows*a.Columns*a.size)))
 	if err != nil || len(body) < a.Rows*a.Columns*a.size {

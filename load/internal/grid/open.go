@@ -123,7 +123,7 @@ func (f *File) open(stream io.Reader, layers int) error {
 }
 
 func (f *File) openText(stream io.Reader) (err error) {
-	f.text = &buffer{from: stream}
+	f.text = &buffer{from: stream, size: f.size}
 	if err := f.text.more(); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (f *File) hold(stream io.Reader) error {
 	}
 	f.whole, f.closers = file, append(f.closers, file.Close)
 	if f.size, err = io.Copy(file, io.LimitReader(stream, MaxArchive+1)); f.size > MaxArchive {
-		return fmt.Errorf("a piped or compressed file of this format is limited to %d MB: give the path of the plain file", MaxArchive>>20)
+		return fmt.Errorf("a piped or compressed file of this format is limited to %s: give the path of the plain file", Size(MaxArchive))
 	}
 	return err
 }
@@ -166,7 +166,7 @@ func (f *File) Close() {
 // Member returns the checked text of a JSON file in the zip.
 func (f *File) Member(member *zip.File) (string, error) {
 	if member.UncompressedSize64 > MaxLine {
-		return "", fmt.Errorf("%s in it is past the limit of %d MB: split the run", member.Name, MaxLine>>20)
+		return "", fmt.Errorf("%s in it is past the limit of %s: split the run", member.Name, Size(MaxLine))
 	}
 	stream, err := member.Open()
 	if err != nil {
