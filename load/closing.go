@@ -90,7 +90,7 @@ func (r *rowReader) sumsUp(row grid.Row, atEnd bool) bool {
 	}
 	odd := slices.ContainsFunc(r.values, func(f *field) bool {
 		value, kind := grid.Parse(cells[f.at])
-		return kind == grid.Percent || kind == grid.Number && value != 0 && value != 1
+		return kind == grid.Percent || kind == grid.Text && r.label == nil || kind == grid.Number && value != 0 && value != 1
 	})
 	switch {
 	case !atEnd:

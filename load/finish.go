@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
@@ -110,9 +109,6 @@ func (l *loader) selectColumns() error {
 	}
 	if len(l.columns) == 0 || l.count() == 0 {
 		return errors.New("no scores are left: the table needs at least one item and one candidate")
-	}
-	if bad := slices.IndexFunc(l.columns, func(c *column) bool { return !utf8.ValidString(c.name) }); bad >= 0 {
-		l.warn("not_utf8", "The name %s is not in UTF-8, so some letters are lost. Save the file as UTF-8.", quote(l.columns[bad].name))
 	}
 	return nil
 }

@@ -130,10 +130,15 @@ func plainName(name string) string {
 }
 
 // canonical removes the differences that no reader can see: how accents are
-// composed, and no-break spaces.
+// composed, and no-break spaces. Bytes that are not UTF-8 are spelled out, so
+// that names which differ in them still do.
 func canonical(name string) string {
 	for i := range len(name) {
 		if name[i] >= utf8.RuneSelf {
+			if !utf8.ValidString(name) {
+				quoted := strconv.Quote(name)
+				name = quoted[1 : len(quoted)-1]
+			}
 			return norm.NFC.String(strings.ReplaceAll(name, "\u00a0", " "))
 		}
 	}

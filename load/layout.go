@@ -66,7 +66,7 @@ func (s *survey) lay() (*layout, error) {
 		return nil, err
 	}
 	if !y.lone && s.options.Score == nil {
-		s.ignoreRest()
+		s.ignoreRest(y.values)
 	}
 	return y, nil
 }
@@ -173,14 +173,16 @@ func (s *survey) layTransposed(y *layout) error {
 	}
 	if y.values == nil {
 		for _, f := range s.free((*field).binary) {
-			f.roles = 0 // an item may be called anything
+			if isSummary(f.name) != sureSummary {
+				f.roles = 0 // an item may be called anything else
+			}
 		}
 		for _, f := range s.usual(roleScore, func(f *field) bool { return !f.binary() }) {
 			s.ignore(f)
 		}
 		y.values = s.scoreColumns()
 	}
-	s.ignoreRest()
+	s.ignoreRest(y.values)
 	if y.values == nil {
 		return s.noScoreColumn()
 	}
@@ -200,7 +202,7 @@ func (s *survey) findItem(y *layout) {
 			_, last := ends(f.name)
 			return last == "id" && f.roles == 0 && !f.binary() && f.filled > 0 && (s.unique(f) || long && s.distinct(f) > 1)
 		}),
-		s.usual(roleContent, func(f *field) bool { return !f.scoring() || f.at == 0 && s.unique(f) }),
+		s.usual(roleContent, func(f *field) bool { return !f.scoring() || f.at == 0 && (long || s.unique(f)) }),
 		s.usual(roleLooseID, func(f *field) bool { return f.text > 0 && (long || s.unique(f) || s.hasLoneScore(y)) }),
 		s.free(func(f *field) bool {
 			return f.text > 0 && plain(f) && varied(f) && (!hasLabel || f.at == 0 && s.unique(f) && !s.predicts(f, y))

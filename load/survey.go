@@ -2,9 +2,11 @@ package load
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/overfit/overfit/load/internal/grid"
 )
@@ -58,6 +60,11 @@ func newSurvey(l *loader, table *grid.Table) *survey {
 	for _, row := range s.rows {
 		for j := range all {
 			all[j].count(row.Cells[j], scale)
+		}
+	}
+	for _, cells := range [][]string{table.Names, s.rows[0].Cells, s.rows[len(s.rows)-1].Cells} {
+		if k := slices.IndexFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }); k >= 0 {
+			l.warn("not_utf8", "Some text is not in UTF-8, such as %s. Save the file as UTF-8 to keep its letters.", quote(canonical(cells[k])))
 		}
 	}
 	s.readNestedNames()
@@ -241,7 +248,7 @@ func (s *survey) counts(f *field) bool {
 	}
 	start, _ := grid.Parse(s.rows[0].Cells[f.at])
 	for i, row := range s.rows {
-		if value, _ := grid.Parse(row.Cells[f.at]); value != start+float64(i) {
+		if value, _ := grid.Parse(row.Cells[f.at]); value != math.Floor(start)+float64(i) {
 			return false
 		}
 	}

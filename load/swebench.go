@@ -175,7 +175,7 @@ func (l *loader) finishLists() error {
 	count := l.options.ItemCount
 	if slices.ContainsFunc(l.columns, func(c *column) bool { return c.closed }) && l.listed == 0 && l.whole < l.count() {
 		if count = cmp.Or(count, l.total); count == 0 {
-			return errors.New("only the solved items are listed, so the failures are unknown: " +
+			return errors.New("there are ids and no scores, so the failures are unknown: if these are the solved items, " +
 				"pass --all-items with a file of every id, or with their number (SWE-bench Verified has 500, Lite 300)")
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/overfit/overfit/load/internal/grid"
 )
 
 // findValues picks the columns of scores or predictions.
@@ -101,6 +103,10 @@ func (s *survey) useScores(y *layout, values, alternatives []*field) {
 		s.choice = fmt.Sprintf("scores in %s%s", quote(s.title(f)), otherwise("--score", s.titles(alternatives), s.title(f)))
 		return
 	}
+	graded := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return f.shares == 0 })
+	if len(graded) == 1 && len(values) > 2 && graded[0].bits == 0 && graded[0].filled >= 10 && s.options.Score == nil && s.options.Scale == nil {
+		s.warn("maybe_measure", "%s was read as a candidate, though it alone is never 0 or 1. If it is a time or the like, pass --ignore.", quote(s.title(graded[0])))
+	}
 	if s.options.Cells == "" && !slices.ContainsFunc(values, func(f *field) bool {
 		first, last := ends(f.name)
 		return (rolesByKey()[first]|rolesByKey()[last])&roleLoss == 0
@@ -123,10 +129,12 @@ func (s *survey) scoreColumns() []*field {
 		case f.roles&^(roleScore|roleLoss) != 0 && !f.scoring() || f.measure || s.counts(f):
 			return false
 		}
-		return 10*f.text <= 9*f.filled
+		return 10*f.text <= 9*f.filled || len(s.rows) == 1 && f.roles == 0
 	})
 	// Numbers that are never scores are some other measure, unless the table is one of ratings.
-	isOff := func(f *field) bool { return f.filled >= 3 && 10*f.outside > 9*f.filled }
+	isOff := func(f *field) bool {
+		return f.filled >= 3 && 10*f.outside > 9*f.filled || f.filled >= 10 && 5*f.outside > f.filled && 20*f.bits < f.filled
+	}
 	off := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return !isOff(f) })
 	clean := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return f.outside > 0 || f.low == 0 })
 	if len(off) > 0 && len(clean) >= len(off) && s.options.Scale == nil {
@@ -152,17 +160,29 @@ func (s *survey) ignore(f *field) {
 	}
 }
 
-func (s *survey) ignoreRest() {
+// ignoreRest leaves out the columns without a job. One of unknown name among the
+// values may be a candidate whose run went wrong, which earns a warning.
+func (s *survey) ignoreRest(values []*field) {
 	for _, f := range s.free(func(*field) bool { return true }) {
-		s.ignore(f)
+		if s.ignore(f); len(values) > 0 && f.at > values[0].at && f.text > 0 && f.name != "" && f.roles == 0 && !f.measure && !namesPrediction(f.name) {
+			s.warn("text_ignored", "%s was not read as a candidate, since it holds text such as %s.", quote(f.name), quote(s.firstText(f).Cells[f.at]))
+		}
 	}
+}
+
+// firstText returns the first row of the sample with text in a column that has some.
+func (s *survey) firstText(f *field) grid.Row {
+	return s.rows[slices.IndexFunc(s.rows, func(row grid.Row) bool {
+		_, kind := grid.Parse(row.Cells[f.at])
+		return kind == grid.Text
+	})]
 }
 
 func (s *survey) noScoreColumn() error {
 	example := ""
 	if texts := slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool { return f.text == 0 }); len(texts) > 0 {
 		f := texts[len(texts)-1]
-		example = fmt.Sprintf(" (%s %d has %s in %s)", s.table.Unit, s.rows[0].Line, quote(s.rows[0].Cells[f.at]), quote(s.title(f)))
+		example = fmt.Sprintf(" (%s %d has %s in %s)", s.table.Unit, s.firstText(f).Line, quote(s.firstText(f).Cells[f.at]), quote(s.title(f)))
 	}
 	return errors.New("no column holds scores" + example + ": write 1 or 0 for each item and candidate, " +
 		"or pass --score COLUMN, or --label COLUMN if the cells are predictions")

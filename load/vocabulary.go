@@ -52,7 +52,7 @@ var usualNames = []struct {
 	{roleStratum, "stratum"},
 	{roleRepeat, "run runid seed repeat rep repetition trial attempt epoch sampleid sampleidx"},
 	{roleOther, "time timestamp date latency duration elapsed runtime seconds secs ms cost tokens total totals sum count fold " +
-		"weight difficulty confidence note notes comment comments"},
+		"weight difficulty confidence note notes comment comments explanation reason rationale choices options context"},
 }
 
 var rolesByKey = sync.OnceValue(func() map[string]role {
@@ -133,7 +133,9 @@ func isMeasure(name string) bool {
 	}
 	first, last := ends(name)
 	if unit := strings.LastIndexAny(name, "([_ "); unit > 0 && slices.Contains([]string{"s", "min", "h", "usd"}, last) {
-		_, last = ends(name[:unit])
+		if _, last = ends(name[:unit]); last == "wall" || last == "cpu" {
+			return true
+		}
 	}
 	switch last {
 	case "time", "ms", "sec", "secs", "seconds", "millis", "minutes", "tokens", "length", "len", "count", "cost", "price",
@@ -142,7 +144,7 @@ func isMeasure(name string) bool {
 	}
 	for _, word := range []string{first, last} {
 		switch word {
-		case "latency", "duration", "elapsed", "runtime", "walltime", "timing", "timestamp", "difficulty", "confidence":
+		case "latency", "duration", "elapsed", "runtime", "walltime", "timing", "dur", "ttft", "throughput", "timestamp", "difficulty", "confidence":
 			return true
 		}
 	}
@@ -188,6 +190,9 @@ const (
 func isSummary(name string) summary {
 	if len(name) < 3 || len(name) > 20 {
 		return noSummary
+	}
+	if first, _, more := strings.Cut(name, " "); more && slices.Contains([]string{"total", "overall", "average", "mean", "sum", "accuracy"}, keyOf(first)) {
+		return max(maybeSummary, isSummary(keyOf(name)))
 	}
 	for i := len(name) - 1; i >= 0; i-- { // every row passes here, and most ids have a digit
 		if name[i]-'0' <= 9 {

@@ -68,6 +68,7 @@ func TestAsPeopleSaveThem(t *testing.T) {
 		"unnamed total":   clean + ",2,2\n",
 		"foreign total":   clean + "Yhteensä,2,2\n",
 		"foreign mean":    clean + "Keskiarvo,0.667,0.667\n",
+		"long total":      clean + "Total (n=3),2,2\nAverage score,0.7,0.7\nScore,2/3,2/3\n",
 		"footnote":        clean + "Made by the eval script\n",
 		"properties":      "item,is_hard,a,b,split\nq1,1,1,0,0\nq2,0,0,1,1\nq3,0,1,1,1\n",
 		"answer key":      "item,answer,a,b\nq1,B,1,0\nq2,C,0,1\nq3,B,1,1\n",
@@ -108,6 +109,9 @@ func TestWideTables(t *testing.T) {
 		{name: "an item at the mean", in: clean + "q4,0,0\nq5,0.5,0.5\n", want: usual + " / q4,0,0 / q5,0.5,0.5"},
 		{name: "mean among graded items", in: "item,a\nx,1\nmean,0.5\nz,0.25\n", want: "item,a / x,1 / mean,0.5 / z,0.25"},
 		{name: "two ids", in: "id,task_id,a,b\n7,x,1,0\n8,x,0,1\n", fails: `same "task_id" differ in "id"`},
+		{name: "rates as names", in: "0.1,0.01,0.001\n1,0,1\n0,1,1\n1,1,1\n", want: "item,0.1,0.01,0.001 / 1,1,0,1 / 2,0,1,1 / 3,1,1,1"},
+		{name: "a failed run", in: "item,a,b\nq1,1,timeout\nq2,0,timeout\n", want: "item,a / q1,1 / q2,0", says: `text_ignored: "b".*"timeout"`},
+		{name: "Latin-1", in: "item,\xfc,\xf6\nq1,1,0\n", want: `item,\xfc,\xf6 / q1,1,0`, says: "not_utf8"},
 		{name: "namesakes", in: "item,a,a\nq1,1,0\n", want: "item,a,a#2 / q1,1,0"},
 		{name: "an item called sum", in: clean + "sum,1,0\n", want: usual + " / sum,1,0"},
 		{name: "graded item called mean", in: "item,a,b\nq1,1,0\nmean,0.5,1\nq3,1,1\n", want: "item,a,b / q1,1,0 / mean,0.5,1 / q3,1,1"},
@@ -134,6 +138,7 @@ func TestWideTables(t *testing.T) {
 		{name: "long row", in: clean + "q4,0,5,1\n", fails: "line 5: the row has 4 cells"},
 		{name: "short header", in: "item,a\nq1,1,0\nq2,0,1\n", fails: "line 2: the row has 3 cells"},
 		{name: "word", in: "item,a,b\nq1,1,0\nq2,0,maybe\n", fails: `^in.csv, line 3, column "b": "maybe" is no score`},
+		{name: "word in the only row", in: "item,a,b\nq1,1,x\n", fails: `"x" is no score`},
 		{name: "mostly words", in: "item,a,b\nq1,1,timeout\nq2,0,timeout\nq3,1,1\n", fails: `line 2, column "b": "timeout"`},
 		{name: "number", in: "item,a,b\nq1,1,0\nq2,2,1\nq3,1,1\n", fails: `line 3, column "a": 2 is no score.*--scale`},
 		{name: "last number", in: clean + "q4,1,-1\n", fails: `line 5, column "b": -1 is no score`},
@@ -146,10 +151,20 @@ func TestWideTables(t *testing.T) {
 	})
 }
 
+func TestMeasuresOfUnknownName(t *testing.T) {
+	for last, code := range map[string]string{"0.%d1": "maybe_measure", "%d.3e-1": "maybe_measure", "%d.5": "columns_ignored"} {
+		input, err := load.Reader(t.Context(), strings.NewReader("a,b,Dauer\n"+count(10, "1,0,"+last+"\n")), "in", load.Options{})
+		if err != nil || len(input.Warnings) != 1 || input.Warnings[0].Code != code {
+			t.Errorf("%s: got %v, %v, want the warning %s", last, input, err, code)
+		}
+	}
+}
+
 func TestCandidatesInRows(t *testing.T) {
 	check(t, []reading{
 		{name: "model", in: "Model,q1,q2,q3\na,1,0,1\nb,0,1,1\n", want: usual, says: "Rows are candidates"},
 		{name: "with totals", in: "model,org,q1,q2,q3,accuracy\na,x,1,0,1,0.67\nb,x,0,1,1,0.67\nmean,,0.5,0.5,1,0.67\n", want: usual},
+		{name: "total of 0 or 1", in: "model,q1,q2,Total\na,1,0,1\nb,0,0,0\n", want: "item,a,b / q1,1,0 / q2,0,0"},
 		{name: "corner", in: `model\task` + ",x,z\na,1,0\n", want: "item,a / x,1 / z,0"},
 		{name: "prompts", in: "prompt,q1,q2,q3\na,1,0,1\nb,0,1,1\n", want: usual},
 		{name: "prompts as items", in: "prompt,a,b\nq1,1,0\nq2,0,1\nq3,1,1\n", want: usual},

@@ -170,7 +170,7 @@ func isHeader(cells []string, below []Row, options Options) bool {
 			}
 		case own == sortText,
 			own == sortNumber && count[sortNumber] == 0 && (len(below) >= 3 || cell == strconv.Itoa(j)),
-			own == sortShare && count[sortBit] == values && len(below) >= 10:
+			own == sortShare && count[sortBit] == values && len(below) >= 3 && len(cells) > 2:
 			unlike++
 		default:
 			alike++
