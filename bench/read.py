@@ -1,5 +1,6 @@
-"""The yardstick of the suite "read", and the writer of the formats that Python users save.
+"""The yardstick of the suite "read", and the writer of the formats of Python users.
 
+Usage:
     python read.py time FILE            the seconds that pandas takes to read it
     python read.py write CSV OUTPUT     a wide table as .parquet, .xlsx, .npy or .json
 """

@@ -59,10 +59,12 @@ func TestBinaryFormats(t *testing.T) {
 			reading{name: name + " cut off", in: content[:len(content)-9], fails: "cut off"})
 	}
 	book := fixture(t, "formats/wide.xlsx")
+	inSheet := strings.Index(book, "sheet2.xml") + 200
 	check(t, append(cases,
 		reading{name: "first sheet", in: book, want: named, says: `Sheet "Scores" \(--sheet for "Other"\)`},
 		reading{name: "other sheet", in: book, options: load.Options{Sheet: "other"}, want: "item,c / q1,1 / q2,0"},
 		reading{name: "no such sheet", in: book, options: load.Options{Sheet: "x"}, fails: `choose from "Notes", "Scores", "Other"`},
+		reading{name: "damaged sheet", in: book[:inSheet] + "????" + book[inSheet+4:], fails: "damaged.*sheet2"},
 		reading{name: "xls", in: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", fails: "old .xls"},
 		reading{name: "other zip", in: zipped(t, 8, "a.csv", clean), fails: "unpack it"},
 		reading{name: "array of text", in: fixture(t, "formats/objects.npy"), fails: "plain numbers"},

@@ -5,6 +5,7 @@ package xlsx
 
 import (
 	"archive/zip"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -18,7 +19,7 @@ import (
 func init() { grid.XLSX = open }
 
 func open(file io.ReaderAt, size int64, options grid.Options) (*grid.Source, error) {
-	if err := checkSize(file, size); err != nil {
+	if err := checkArchive(file, size); err != nil {
 		return nil, err
 	}
 	book, err := excelize.OpenReader(io.NewSectionReader(file, 0, size), excelize.Options{UnzipSizeLimit: grid.MaxArchive})
@@ -41,8 +42,10 @@ func open(file io.ReaderAt, size int64, options grid.Options) (*grid.Source, err
 	return source, nil
 }
 
-// checkSize goes by the directory of the zip, whose reader refuses a member that outgrows it.
-func checkSize(file io.ReaderAt, size int64) error {
+// checkArchive takes the size from the directory of the zip, whose reader refuses
+// a member that outgrows it. Then it tests the checksums, since the workbook's
+// reader passes over a damaged part as if it were empty.
+func checkArchive(file io.ReaderAt, size int64) error {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return grid.Damaged("xlsx", err)
@@ -53,6 +56,16 @@ func checkSize(file io.ReaderAt, size int64) error {
 			return fmt.Errorf("the workbook is past the limit of %s, or %s unpacked: save it as CSV", grid.Size(grid.MaxLine), grid.Size(grid.MaxArchive))
 		}
 		room -= member.UncompressedSize64
+	}
+	for _, member := range archive.File {
+		content, err := member.Open()
+		if err == nil {
+			_, err = io.Copy(io.Discard, content)
+			err = errors.Join(err, content.Close())
+		}
+		if err != nil {
+			return grid.Damaged("xlsx", member.Name)
+		}
 	}
 	return nil
 }

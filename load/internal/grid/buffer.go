@@ -23,6 +23,8 @@ type buffer struct {
 	read  int64  // bytes taken from the stream
 }
 
+func (b *buffer) consumed() int64 { return b.read - int64(len(b.text)) }
+
 // more extends the text. A record that outgrows the window doubles it, so
 // parsing afresh after each call takes linear time in all.
 func (b *buffer) more() error {

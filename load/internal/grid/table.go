@@ -44,14 +44,11 @@ func (f *File) Table(options Options) (*Table, error) {
 	if source.Note != "" {
 		t.Notes = []string{source.Note}
 	}
-	if err := t.readSample(); err != nil {
+	if err := t.readSample(f); err != nil {
 		return nil, err
 	}
 	if len(t.replay) == 0 {
 		return nil, ErrEmpty
-	}
-	if f.text != nil && f.JSON == nil {
-		t.Expected = int(f.size / max(1, (f.text.read-int64(len(f.text.text)))/int64(len(t.replay))))
 	}
 	if source.Names != nil {
 		t.Names, t.Headed = slices.Clone(source.Names()), true
@@ -65,7 +62,8 @@ func (f *File) Table(options Options) (*Table, error) {
 	return t, nil
 }
 
-func (t *Table) readSample() error {
+func (t *Table) readSample(f *File) error {
+	var afterHeader int64
 	for cells, bytes := 0, 0; len(t.replay) < sampleRows && bytes < sampleBytes && (cells < sampleCells || len(t.replay) < fewRows); {
 		row, err := t.read()
 		if err != nil {
@@ -75,6 +73,12 @@ func (t *Table) readSample() error {
 			return err
 		}
 		t.replay = append(t.replay, row.Clone())
+		if f.text != nil && f.JSON == nil {
+			if len(t.replay) == 1 {
+				afterHeader = f.text.consumed()
+			}
+			t.Expected = int(f.size * int64(len(t.replay)-1) / max(1, f.text.consumed()-afterHeader))
+		}
 		for _, cell := range row.Cells {
 			cells, bytes = cells+1, bytes+len(cell)
 		}

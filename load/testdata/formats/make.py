@@ -11,15 +11,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 here = Path(__file__).parent
-wide = pd.DataFrame({"item": ["q1", "q2", "q3"], "a": [True, False, True], "b": [0.0, 0.7, 1.0]})
+wide = pd.DataFrame(
+    {"item": ["q1", "q2", "q3"], "a": [True, False, True], "b": [0.0, 0.7, 1.0]}
+)
 text = wide.to_csv(index=False).encode()
 
 (here / "wide.csv.gz").write_bytes(gzip.compress(text, mtime=0))
 (here / "wide.csv.zst").write_bytes(pa.compress(text, "zstd", asbytes=True))
 wide.astype({"b": "float32"}).to_parquet(here / "wide.parquet")
-wide.set_index("item").rename_axis(None).to_parquet(here / "index.parquet", compression="zstd")
+wide.set_index("item").rename_axis(None).to_parquet(
+    here / "index.parquet", compression="zstd"
+)
 cells = [
-    {"id": item, "model": model, "choices": [1, 2], "metrics": {"score": decimal.Decimal(str(float(score)))}}
+    {
+        "id": item,
+        "model": model,
+        "choices": [1, 2],
+        "metrics": {"score": decimal.Decimal(str(float(score)))},
+    }
     for item, model, score in wide.melt("item").itertuples(index=False)
 ]
 pq.write_table(pa.Table.from_pylist(cells), here / "long.parquet", row_group_size=4)
@@ -28,7 +37,13 @@ book = openpyxl.Workbook()
 book.active.title = "Notes"
 book.active.append(["Results of the sweep"])
 sheet = book.create_sheet("Scores")
-for row in [["Sweep"], [], [None, *wide], *([None, *row] for row in wide.itertuples(index=False)), [None, "Total", 2, 1.7]]:
+for row in [
+    ["Sweep"],
+    [],
+    [None, *wide],
+    *([None, *row] for row in wide.itertuples(index=False)),
+    [None, "Total", 2, 1.7],
+]:
     sheet.append(row)
 sheet["D5"].number_format = "0"  # it shows as 1
 other = book.create_sheet("Other")
