@@ -173,7 +173,7 @@ func (s *survey) layTransposed(y *layout) error {
 	}
 	if y.values == nil {
 		for _, f := range s.free((*field).binary) {
-			if isSummary(f.name) != sureSummary {
+			if isSummary(f.name) != sureSummary && (y.candidate == nil || f.at > y.candidate[0].at) {
 				f.roles = 0 // an item may be called anything else
 			}
 		}

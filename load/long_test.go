@@ -78,6 +78,8 @@ func TestJSON(t *testing.T) {
 		{name: "dotted paths", in: long("", `{"d":{"k":"%s"},"m":["%s"],"r":[{"v":%d}]}`), want: usual,
 			options: load.Options{Item: names("d.k"), Candidate: names("m.0"), Score: names("r.0.v")}},
 		{name: "escapes", in: `{"id":"a\/b","\u00e9\"":1}` + "\n" + `{"id":"\\","é\"":0}`, want: `item,é" / a/b,1 / \,0`},
+		{name: "more outer keys", in: `{"x":{"a":1},"z":{"a":0}}`, want: "item,a / x,1 / z,0", says: "outer keys are the rows"},
+		{name: "more inner keys", in: `{"a":{"x":1,"z":0}}`, want: "item,a / x,1 / z,0", says: "outer keys are the columns"},
 		{name: "one record", in: `{"item":"q1","a":1,"b":0}`, want: "item,a,b / q1,1,0"},
 		{name: "one candidate", in: `{"q1":true,"q2":false}`, want: "item,score / q1,1 / q2,0"},
 		{name: "one list", in: `[1,0]`, want: "item,column 1 / 1,1 / 2,0"},

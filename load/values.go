@@ -125,7 +125,7 @@ func (s *survey) scoreColumns() []*field {
 		case f.roles&(roleOther|roleRepeat|roleLabel|roleID|roleScope|roleGroup|roleStratum) != 0 || namesProperty(f.name):
 			return false
 		case f.binary():
-			return !s.counts(f)
+			return !s.counts(f) && f.key != "index"
 		case f.roles&^(roleScore|roleLoss) != 0 && !f.scoring() || f.measure || s.counts(f):
 			return false
 		}

@@ -48,6 +48,7 @@ func TestAsPeopleSaveThem(t *testing.T) {
 		"Markdown":        "```\n| item | a | b |\n|---|:-:|--:|\n| q1 | 1 | 0 |\n| q2 | 0 | 1 |\n| q3 | 1 | 1 |\n```\n",
 		"R":               "\"a\" \"b\"\n\"q1\" 1 0\n\"q2\" 0 1\n\"q3\" 1 1\n",
 		"pandas":          ",a,b\nq1,1.0,0.0\nq2,0.0,1.0\nq3,1e0,1.00\n",
+		"printed frame":   "  item  a  b\n0   q1  1  0\n1   q2  0  1\n2   q3  1  1\n",
 		"pandas index":    ",item,a,b\n0,q1,1,0\n1,q2,0,1\n2,q3,1,1\n",
 		"ids last":        "a,b,Question ID\n1,0,q1\n0,1,q2\n1,1,q3\n",
 		"unknown id name": "вопрос,a,b\nq1,1,0\nq2,0,1\nq3,1,1\n",

@@ -4,6 +4,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +26,7 @@ func init() { grid.Parquet = open }
 type column struct {
 	leaf   int
 	scale  float64 // the divisor of a decimal, or 0
+	half   bool    // it holds float16
 	unused bool
 	pages  parquet.Pages
 	page   parquet.Page
@@ -55,6 +57,7 @@ func open(file io.ReaderAt, size int64, _ grid.Options) (*grid.Source, error) {
 		return nil, grid.Damaged("Parquet", err)
 	}
 	t := &table{groups: content.RowGroups()}
+	leaves := slices.DeleteFunc(slices.Clone(content.Metadata().Schema), func(node format.SchemaElement) bool { return !node.Type.Valid })
 	var names []string
 	for _, path := range content.Schema().Columns() {
 		leaf, _ := content.Schema().Lookup(path...)
@@ -62,10 +65,11 @@ func open(file io.ReaderAt, size int64, _ grid.Options) (*grid.Source, error) {
 			continue
 		}
 		c := column{leaf: leaf.ColumnIndex}
-		if logical := leaf.Node.Type().LogicalType(); logical != nil {
-			if decimal, ok := logical.Value.(*format.DecimalType); ok {
-				c.scale = math.Pow10(int(decimal.Scale))
-			}
+		switch logical := leaves[c.leaf].LogicalType.Value.(type) {
+		case *format.DecimalType:
+			c.scale = math.Pow10(int(logical.Scale))
+		case *format.Float16Type:
+			c.half = true
 		}
 		t.columns, names = append(t.columns, c), append(names, strings.TrimSpace(strings.Join(path, ".")))
 	}
@@ -211,6 +215,8 @@ func (c *column) text(value parquet.Value, above string) string {
 		return "false"
 	case kind == parquet.Float:
 		return grid.Format(grid.Widen(value.Float()))
+	case c.half:
+		return grid.Format(grid.Half(binary.LittleEndian.Uint16(value.ByteArray())))
 	case kind == parquet.Double:
 		return grid.Format(value.Double())
 	case c.scale != 0 && (kind == parquet.Int32 || kind == parquet.Int64):

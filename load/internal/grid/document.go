@@ -101,6 +101,12 @@ func documentSource(document string, options Options) (*Source, error) {
 	case len(byShape["{{"]) > 0:
 		return nested([]string{"candidate", "item"}, all, options), nil
 	}
+	// Nothing says which keys are items, and there are mostly more items than candidates.
+	if len(inner) > 0 && len(all) > len(inner) && !LooksLikeItem(inner[0].key) {
+		source := nested([]string{""}, []member{{"", document}}, options)
+		source.Note = "The outer keys are the rows (--transpose if they are candidates)"
+		return source, nil
+	}
 	source, err := byColumns(all, true)
 	if err == nil {
 		source.Note = "The outer keys are the columns (--transpose if they are items)"

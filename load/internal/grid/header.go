@@ -45,7 +45,8 @@ func (t *Table) findHeader(options Options) {
 		t.Names[0] = strings.TrimSpace(t.Names[0][1:])
 	}
 	// R and pandas print no name above the row names.
-	if t.source.Strict && len(t.replay) > 0 && !options.IsName(t.Names[0]) && hasRowNames(t.replay, len(t.Names)+1) {
+	if t.source.Strict && len(t.replay) > 0 && hasRowNames(t.replay, len(t.Names)+1) &&
+		(!options.IsName(t.Names[0]) || sortOf(t.replay[0].Cells[0]) == sortBit && sortOf(t.replay[0].Cells[1]) == sortText) {
 		t.Names = slices.Insert(t.Names, 0, "")
 	}
 }

@@ -160,10 +160,17 @@ func (a *Array) value(element []byte) float64 {
 		return math.Float64frombits(raw)
 	case a.size == 4:
 		return Widen(math.Float32frombits(uint32(raw)))
-	case raw&0x7c00 == 0x7c00: // half precision: an infinity or NaN
-		return float64(math.Float32frombits(uint32(raw&0x8000<<16 | 0xff<<23 | raw&0x3ff<<13)))
 	}
-	return float64(math.Float32frombits(uint32(raw&0x8000<<16|raw&0x7fff<<13))) * 0x1p112
+	return Half(uint16(raw))
+}
+
+// Half returns the value of a float16.
+func Half(raw uint16) float64 {
+	sign, rest := uint32(raw)&0x8000<<16, uint32(raw)&0x7fff<<13
+	if raw&0x7c00 == 0x7c00 { // an infinity or NaN
+		return float64(math.Float32frombits(sign | rest | 0xff<<23))
+	}
+	return float64(math.Float32frombits(sign|rest)) * 0x1p112
 }
 
 // Widen returns the short decimal that a float32 stands for, if there is one,

@@ -19,7 +19,7 @@ text = wide.to_csv(index=False).encode()
 (here / "wide.csv.gz").write_bytes(gzip.compress(text, mtime=0))
 (here / "wide.csv.zst").write_bytes(pa.compress(text, "zstd", asbytes=True))
 wide.astype({"b": "float32"}).to_parquet(here / "wide.parquet")
-wide.set_index("item").rename_axis(None).to_parquet(
+wide.astype({"a": "float16"}).set_index("item").rename_axis(None).to_parquet(
     here / "index.parquet", compression="zstd"
 )
 cells = [
