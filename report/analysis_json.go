@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 	"math"
+	"strings"
 
 	"github.com/overfit/overfit"
 	"github.com/overfit/overfit/estimate"
@@ -118,6 +119,15 @@ type analysisJSON struct {
 	Curves         *curvesJSON       `json:"curves,omitempty"`
 	Candidates     []candidateJSON   `json:"candidates"`
 	Warnings       []warningJSON     `json:"warnings"`
+	Text           string            `json:"text"`
+}
+
+// textOf returns a text report as a string. JSON carries it so that a program
+// can show the report without a second run.
+func textOf(write func(io.Writer) error) string {
+	var out strings.Builder
+	_ = write(&out) // a Builder does not fail
+	return out.String()
 }
 
 // JSON writes the analysis for programs.
@@ -138,6 +148,7 @@ func (a Analysis) JSON(w io.Writer) error {
 		Curves:         curvesOf(a.Curves),
 		Candidates:     make([]candidateJSON, table.Candidates()),
 		Warnings:       warningsOf(a.Warnings),
+		Text:           textOf(a.Text),
 	}
 	if g := a.Gain; g != nil {
 		out.Baseline = &baselineJSON{table.Name(g.Baseline), table.Mean(g.Baseline), g.Observed, g.Expected, g.Lower, g.Bonferroni}

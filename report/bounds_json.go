@@ -85,7 +85,9 @@ func layerCountsOf(counts map[int]int) []layerCountJSON {
 }
 
 type boundedCandidateJSON struct {
-	candidateJSON
+	Name         string        `json:"name"`
+	Score        float64       `json:"score"`
+	Chosen       *quantityJSON `json:"chosen,omitempty"`
 	ChosenAtMost *quantityJSON `json:"chosen_at_most,omitempty"`
 }
 
@@ -105,6 +107,7 @@ type boundsJSON struct {
 	MeanTestErrorAtMost *quantityJSON          `json:"mean_test_error_at_most"`
 	Candidates          []boundedCandidateJSON `json:"candidates"`
 	Warnings            []warningJSON          `json:"warnings"`
+	Text                string                 `json:"text"`
 }
 
 // JSON writes the comparison for programs.
@@ -123,6 +126,7 @@ func (b Bounds) JSON(w io.Writer) error {
 		MeanTestError:       quantityOf(b.MeanTestError),
 		MeanTestErrorAtMost: quantityOf(b.MeanTestErrorAtMost),
 		Warnings:            warningsOf(b.Warnings),
+		Text:                textOf(b.Text),
 	}
 	for _, level := range b.Levels {
 		out.Overfitting = append(out.Overfitting, b.levelOf(level))
@@ -140,8 +144,9 @@ func (b Bounds) JSON(w io.Writer) error {
 		out.Quantile = &quantileJSON{b.Quantile.Eps.String(), b.Quantile.Sampled}
 	}
 	for j := range b.Table.Candidates() {
-		candidate := candidateJSON{Name: b.Table.Name(j), Score: b.Table.Mean(j), Chosen: quantityOf(at(b.Chosen, j))}
-		out.Candidates = append(out.Candidates, boundedCandidateJSON{candidate, quantityOf(at(b.ChosenAtMost, j))})
+		out.Candidates = append(out.Candidates, boundedCandidateJSON{
+			b.Table.Name(j), b.Table.Mean(j), quantityOf(at(b.Chosen, j)), quantityOf(at(b.ChosenAtMost, j)),
+		})
 	}
 	return writeJSON(w, out)
 }

@@ -49,6 +49,7 @@ type theoryJSON struct {
 	Candidates     []shareJSON       `json:"candidates,omitempty"`
 	Layers         []shareJSON       `json:"layers,omitempty"`
 	Warnings       []warningJSON     `json:"warnings"`
+	Text           string            `json:"text,omitempty"`
 }
 
 // JSON writes the result for programs.
@@ -70,6 +71,7 @@ func (f Family) JSON(w io.Writer) error {
 		MeanTrainError: quantityOf(f.MeanTrainError), MeanTestError: quantityOf(f.MeanTestError),
 		Overfitting: overfittingOf(f.Question.Eps, f.Answer),
 		Candidates:  sharesOf(f.Candidates, encode), Layers: sharesOf(f.Layers, encode), Warnings: warningsOf(f.Warnings),
+		Text: textOf(f.Text),
 	})
 }
 
