@@ -1,0 +1,32 @@
+"""How much of a best-of-many score is luck.
+
+Each function runs the overfit command that this package carries, with its flags as
+keywords. The package holds no statistics of its own.
+
+>>> import overfit
+>>> overfit.analyze({"a": [1, 1, 1, 0], "b": [1, 0, 0, 1]}).winner.name
+'a'
+"""
+
+from ._api import analyze, bounds, family
+from ._command import Error, GateError, InputError, OverfitWarning, UsageError
+from ._input import Table
+from .results import Analysis, Bounds, Family, Quantity
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Analysis",
+    "Bounds",
+    "Error",
+    "Family",
+    "GateError",
+    "InputError",
+    "OverfitWarning",
+    "Quantity",
+    "Table",
+    "UsageError",
+    "analyze",
+    "bounds",
+    "family",
+]

@@ -1,0 +1,75 @@
+"""The functions of the package."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar, Unpack
+
+from ._command import GateError, OverfitWarning
+from ._input import Call, prepare
+from ._options import AnalyzeOptions, BoundsOptions, FamilyOptions, flags
+from .results import Analysis, Bounds, Family, Report
+
+R = TypeVar("R", bound=Report)
+
+
+def analyze(x: object, /, *, names: Iterable[object] | None = None, **options: Unpack[AnalyzeOptions]) -> Analysis:
+    """Say how much of the best candidate's score is luck.
+
+    Args:
+        x: Each candidate's result on each item, with 1 for correct: an array of items by
+            candidates, a pandas or Polars frame (wide or long), a mapping from candidate to
+            its results, a list of records, a `Table`, or one or more paths.
+        names: The names of an array's candidates.
+        **options: The flags of ``overfit analyze``, such as ``baseline="prod"`` or
+            ``eps=[0.01, 0.05]``. For a table in memory, ``group``, ``stratify`` and ``label``
+            also take a value per row.
+
+    Raises:
+        InputError: The table cannot be read.
+        UsageError: An option is wrong.
+        GateError: ``require_score`` or ``require_gain`` is not met.
+    """
+    markdown = options.pop("markdown", False)
+    return _report(Analysis, _table_call("analyze", x, names, options), markdown)
+
+
+def bounds(x: object, /, *, names: Iterable[object] | None = None, **options: Unpack[BoundsOptions]) -> Bounds:
+    """Put every upper bound beside the true chance of overfitting.
+
+    It takes what `analyze` takes, with the flags of ``overfit bounds``.
+    """
+    return _report(Bounds, _table_call("bounds", x, names, options))
+
+
+def family(name: str, /, **options: Unpack[FamilyOptions]) -> Family:
+    """Give the closed forms for a model family, with the flags of ``overfit family``.
+
+    >>> family("chain", items=20, base=2, lengths=2, eps=0.3).overfitting[0].q.exact
+    Fraction(2, 19)
+    """
+    return _report(Family, Call("family", flags(options), [name]))
+
+
+def _table_call(command: str, x: object, names: Iterable[object] | None, options: Mapping[str, Any]) -> Call:
+    source, rest = prepare(x, names, options)
+    if isinstance(source, list):
+        return Call(command, flags(rest), source, folder=os.getcwd())
+    return Call(command, flags(rest), ["-"], source)
+
+
+def _report(kind: type[R], call: Call, markdown: bool = False) -> R:
+    output, unmet = call.run("--json")
+    data = json.loads(output)
+    if markdown:
+        data["text"] = call.run("--markdown")[0].decode()
+    result = kind(data, call)
+    for warning in result.warnings:
+        warnings.warn(OverfitWarning(warning.message, warning.code), stacklevel=3)
+    if unmet is not None:
+        assert isinstance(result, Analysis)
+        error = GateError(unmet)
+        error.result = result
+        raise error
+    return result

@@ -1,0 +1,108 @@
+"""Running the command, and its failures as exceptions.
+
+It runs as a child process because the Go runtime does not survive a fork, which is
+how joblib and data loaders start their workers.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .results import Analysis
+
+Chunks = Iterable[bytes | memoryview]
+
+
+class Error(Exception):
+    """A failure of the command, in its own words."""
+
+
+class InputError(Error, ValueError):
+    """The table cannot be read, or is past a limit."""
+
+
+class UsageError(Error, ValueError):
+    """An option is unknown or has a bad value."""
+
+
+class GateError(Error):
+    """``require_score`` or ``require_gain`` was not met. The analysis is in ``result``."""
+
+    result: Analysis
+
+
+class OverfitWarning(UserWarning):
+    """A doubt about a result. Its ``code`` is stable, while the wording may change."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def binary() -> str:
+    """Return the path of the command."""
+    name = "overfit.exe" if sys.platform == "win32" else "overfit"
+    path = os.environ.get("OVERFIT_BINARY") or os.path.join(os.path.dirname(__file__), "bin", name)
+    if not os.path.isfile(path):
+        raise Error(f"{path} is missing: install the package with pip, or set OVERFIT_BINARY to the command's path")
+    return os.path.abspath(path)
+
+
+def run(arguments: Sequence[str], chunks: Chunks = (), folder: str | None = None) -> tuple[bytes, str | None]:
+    """Run the command on the chunks, and return its output and the message of an unmet gate."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen([binary(), *arguments], stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder) as child:
+        assert child.stdin is not None
+        try:
+            _feed(child.stdin, chunks)
+            output, errors = child.communicate()
+        except BaseException:
+            # The child ends before its input does, so it never takes a part of the table for the whole.
+            _end(child)
+            with suppress(OSError):
+                child.stdin.close()
+            raise
+    message = errors.decode(errors="replace").strip().removeprefix("overfit: ")
+    match child.returncode:
+        case 0:
+            return output, None
+        case 1:
+            raise InputError(message)
+        case 2:
+            raise UsageError(message)
+        case 3:
+            return output, message
+        case 130:
+            raise KeyboardInterrupt
+    raise Error(message or f"the command was killed (status {child.returncode}), perhaps for lack of memory")
+
+
+def _feed(stream: IO[bytes], chunks: Chunks) -> None:
+    """Write the input. The command reads all of it before it prints, so neither side blocks the other."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the usual 64 KB make the two processes take turns
+            fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, 1 << 20)
+    for chunk in chunks:
+        try:
+            stream.write(chunk)
+        except OSError:  # the command has refused the input, and says why
+            return
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    """Stop the child, giving it a moment to remove any unfinished file."""
+    try:
+        child.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(2)
+    finally:
+        child.kill()
+        child.wait()

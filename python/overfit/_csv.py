@@ -1,0 +1,103 @@
+"""Columns as a stream of CSV. NumPy, where the columns come from it, does the heavy part."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import groupby
+from numbers import Number
+from typing import Any
+
+from ._command import InputError
+
+# A block writes some adjacent columns: for a range of rows, the text of each.
+Block = Callable[[slice], Iterable[bytes | memoryview]]
+
+# So many adjacent columns of 0 and 1 are written together, with True as 1. Fewer keep their
+# spelling, which tells the command whether a lone column named "error" is a loss or a flag.
+SHORTEST_RUN = 8
+
+_CELLS_PER_CHUNK = 1 << 17
+
+
+@dataclass
+class Frame:
+    """Named columns, each a list, a NumPy array or coded. Iterating gives the CSV, a chunk at a time."""
+
+    names: list[Any]
+    columns: list[Any]
+    packs: bool = True  # False where 1 and True differ, as on a scale of ratings
+
+    def append(self, name: str, cells: Any) -> str:
+        """Add a column, and return the name that it got, which no other has."""
+        while name in self.names:
+            name += "_"
+        self.names.append(name)
+        self.columns.append(cells)
+        return name
+
+    def check(self) -> None:
+        """Refuse columns of different lengths, which CSV cannot hold."""
+        for name, column in zip(self.names, self.columns, strict=True):
+            if len(column) != len(self.columns[0]):
+                raise InputError(
+                    f'"{name}" has {len(column)} values and "{self.names[0]}" has {len(self.columns[0])}: '
+                    "give each column a value per row"
+                )
+
+    def __iter__(self) -> Iterator[bytes]:
+        if not self.columns:
+            return
+        yield b",".join(cell(text_of(name)) for name in self.names) + b"\n"
+        blocks, width = list(self._blocks()), len(self.columns)
+        # The command skips an empty line, while a row without values is an item with missing cells.
+        empty, missing = b"," * (width - 1), b",".join([b"nan"] * width)
+        step = max(64, _CELLS_PER_CHUNK // width)
+        for start in range(0, len(self.columns[0]), step):
+            parts = (block(slice(start, start + step)) for block in blocks)
+            lines = list(map(b",".join, zip(*parts, strict=True)))
+            if empty in lines:
+                lines = [missing if line == empty else line for line in lines]
+            yield b"\n".join([*lines, b""])
+
+    def _blocks(self) -> Iterator[Block]:
+        for numeric, columns in groupby(
+            self.columns, lambda column: hasattr(column, "dtype") and column.dtype.kind in "biuf"
+        ):
+            if numeric:
+                from ._numpy import blocks
+
+                yield from blocks(list(columns), self.packs)
+            else:
+                yield from (
+                    column.block() if hasattr(column, "block") else partial(_objects, column) for column in columns
+                )
+
+
+def text_of(value: Any) -> str:
+    """Return a value as text, which is empty for a missing one."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    text = str(float(value) if isinstance(value, Fraction) else value)
+    return "" if text in ("None", "nan", "NaN", "<NA>", "NaT") else text
+
+
+def cell(value: Any) -> bytes:
+    """Return a value as a cell of CSV."""
+    text = value if type(value) is str else text_of(value)
+    if text and (text is value or not isinstance(value, Number)):
+        text = '"' + text.replace('"', '""') + '"'
+    return text.encode(errors="replace")
+
+
+def _objects(column: Sequence[Any], rows: slice) -> Iterable[bytes]:
+    values = list(column[rows])
+    try:
+        cells = {value: cell(value) for value in set(values)}
+    except TypeError:  # a list or the like in a cell
+        return map(cell, values)
+    return map(cells.__getitem__, values)

@@ -1,0 +1,110 @@
+"""The command's flags as keywords: ``group_pattern`` is ``--group-pattern``."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, TypedDict
+
+Number = int | float | Fraction | Decimal | str
+Path = str | os.PathLike[str]
+Column = str | int
+Columns = Column | Iterable[Column]
+Pattern = str | re.Pattern[str]
+
+
+class SplitOptions(TypedDict, total=False):
+    """What every function takes."""
+
+    train: Number | None
+    eps: Number | Iterable[Number] | None
+    ties: Literal["random", "pessimistic", "optimistic"] | None
+    splits: int | None
+    seed: int | None
+    threads: int | None
+
+
+class TableOptions(SplitOptions, total=False):
+    """What the functions of a table take."""
+
+    method: Literal["auto", "montecarlo", "exact", "enumerate", "blockwise", "recurrent", "chain"] | None
+    confidence: Number | None
+    html: Path | None
+    cells: Literal["correct", "error"] | None
+    missing: Literal["wrong", "drop-items", "drop-candidates"] | None
+    scale: tuple[float, float] | str | None
+    threshold: float | None
+    group: Column | Collection[Any] | None
+    group_pattern: Pattern | None
+    stratify: Column | Collection[Any] | None
+    stratify_pattern: Pattern | None
+    label: Column | Collection[Any] | None
+    item: Columns | None
+    candidate: Columns | None
+    score: Columns | None
+    ignore: Columns | None
+    transpose: bool
+    header: bool | None
+    sheet: str | None
+    filter: str | None
+    all_items: Path | int | None
+
+
+class AnalyzeOptions(TableOptions, total=False):
+    """The keywords of ``analyze``."""
+
+    baseline: Column | None
+    require_score: Number | None
+    require_gain: Number | None
+    curves: bool
+    uniform: bool
+    markdown: bool
+
+
+class BoundsOptions(TableOptions, total=False):
+    """The keywords of ``bounds``."""
+
+    vc_dimension: int | None
+
+
+class FamilyOptions(SplitOptions, total=False):
+    """The keywords of ``family``."""
+
+    items: int
+    base: int | None
+    lengths: int | Iterable[int] | None
+    boundary: int | None
+    layers: int | None
+    both: int | None
+    first: int | None
+    second: int | None
+    uniform: bool
+    arithmetic: Literal["auto", "exact", "float"] | None
+
+
+def is_several(value: object) -> bool:
+    """Report whether a value is a list or the like. Text is not, and neither is an array of no dimensions."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+
+
+def flags(options: Mapping[str, Any]) -> list[str]:
+    """Spell keywords as flags. The command alone judges their names and values."""
+    for name in options.keys() & {"json", "table", "help"}:
+        raise TypeError(f"{name} is a flag of the command line only")
+    return [f"--{name.replace('_', '-')}={_spell(name, value)}" for name, value in options.items() if value is not None]
+
+
+def _spell(name: str, value: Any) -> str:
+    parts = list(value) if is_several(value) else [value]
+    if name == "header" and not isinstance(value, str):
+        return "yes" if value is True else "no" if value is False else str(value)
+    if name in ("item", "candidate", "score", "ignore"):  # lists in CSV, since a name may hold a comma
+        return ",".join('"' + str(part).replace('"', '""') + '"' for part in parts)
+    if isinstance(value, re.Pattern):
+        return ("(?i)" if value.flags & re.IGNORECASE else "") + str(value.pattern)
+    if name in ("html", "all_items") and isinstance(value, str | os.PathLike):
+        return os.path.expanduser(os.fsdecode(value))
+    if name == "html":
+        raise TypeError("html takes the path of a file to write; result.html() returns the page")
+    return (":" if name == "scale" else ",").join(map(str, parts))

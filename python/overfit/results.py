@@ -1,0 +1,377 @@
+"""The results. Attributes are named as the keys of ``--json``, and rates are shares, not percent."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+from warnings import warn
+
+from ._command import Error, OverfitWarning
+from ._record import Record
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+    from ._input import Call
+
+
+class Quantity(Record):
+    """A number with what is known about its error. ``float(quantity)`` is its value."""
+
+    value: float
+    kind: str
+    """``exact``, ``rounded`` (a formula in floating point), ``estimate`` or ``bracket``."""
+    exact: Fraction | None
+    stderr: float | None
+    interval: tuple[float, ...]
+    """The two ends: at 95% for an estimate, and proved for a bracket. Otherwise empty."""
+    log10: float | None
+    """Given for a number outside the range of a float."""
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else repr(self)
+
+
+class Input(Record):
+    """What was read, and how."""
+
+    source: str
+    reading: tuple[str, ...]
+    items: int
+    candidates: int
+    distinct: int
+    groups: int | None
+    strata: int | None
+    graded: bool
+
+
+class Method(Record):
+    """How the splits were counted or drawn."""
+
+    name: str
+    train: int
+    test: int
+    ties: str
+    splits: int | None
+    seed: int | None
+    dropped: int | None
+    drop_bound: float | None
+
+
+class Note(Record):
+    """A warning, as it stays with the result."""
+
+    code: str
+    message: str
+
+
+class Winner(Record):
+    """The best candidate on all items, and what to expect of it on new ones."""
+
+    name: str
+    score: float
+    expected_score: float
+    held_out_score: Quantity | None
+    lower_bound: float
+    confidence: float
+    bonferroni_bound: float
+    effective_candidates: float
+
+
+class Baseline(Record):
+    """The winner's gain over the candidate that ``baseline`` names."""
+
+    name: str
+    score: float
+    gain: float
+    expected_gain: float
+    lower_bound: float
+    bonferroni_bound: float
+
+
+class Candidate(Record):
+    """A candidate, how often it is chosen, and whether it may be the truly best."""
+
+    name: str
+    score: float
+    chosen: Quantity | None
+    contender: bool
+
+
+class Level(Record):
+    """The chance that the chosen candidate (q), or any (r), drops by at least eps."""
+
+    eps: Fraction
+    q: Quantity | None
+    r: Quantity | None
+
+
+class Point(Record):
+    """A point of a curve, at a count of candidates or items."""
+
+    count: int
+    observed: Quantity
+    held_out: Quantity
+    luck: float
+
+
+class Curves(Record):
+    """The luck against the number of candidates, and against the number of items."""
+
+    candidates: tuple[Point, ...]
+    items: tuple[Point, ...]
+    extrapolated_items_to_settle: float | None
+
+
+class Bound(Quantity):
+    """An upper bound at one eps. It is guaranteed if it is proved to be at least q."""
+
+    name: str
+    guaranteed: bool
+    uniform: bool
+    ratio: Quantity | None
+    radius: int | None
+    clusters: float | None
+    note: str | None
+
+
+class Factors(Record):
+    """Why the Vapnik-Chervonenkis bound overestimates, as four factors."""
+
+    reference_errors: int
+    effective_shatter: Quantity | None
+    implied_dimension: float
+    r1: Quantity | None
+    r2: Quantity | None
+    r3: Quantity | None
+    r4: Quantity | None
+    total: Quantity | None
+
+
+class BoundedLevel(Level):
+    """The truth at one eps, with its bounds."""
+
+    bounds: tuple[Bound, ...]
+    factors: Factors | None
+
+    def bound(self, name: str) -> Bound:
+        """Return the bound of a name, such as ``splitting-connectivity``."""
+        return {bound.name: bound for bound in self.bounds}[name]
+
+
+class BoundedCandidate(Record):
+    """A candidate, how often it is chosen, and a bound on that."""
+
+    name: str
+    score: float
+    chosen: Quantity | None
+    chosen_at_most: Quantity | None
+
+
+class Omission(Record):
+    """A bound that does not apply to the table."""
+
+    name: str
+    reason: str
+
+
+class Certificate(Record):
+    """The least eps that a bound certifies at the confidence."""
+
+    name: str
+    eps: Fraction | None
+    guaranteed: bool
+
+
+class Quantile(Record):
+    """The least eps that the truth allows at the confidence."""
+
+    eps: Fraction
+    sampled: bool
+
+
+class Layer(Record):
+    """How many of the candidates that are ever chosen have so many errors."""
+
+    errors: int
+    count: int
+
+
+class Share(Record):
+    """A candidate or a layer of a family, with its contribution to q at each eps."""
+
+    name: str | None
+    errors: int
+    chosen: Quantity | None
+    contributions: tuple[Quantity, ...]
+
+
+class Report(Record):
+    """A finished result. It prints as the text report."""
+
+    schema: int
+    method: Method
+    warnings: tuple[Note, ...]
+    text: str
+
+    if TYPE_CHECKING:
+        _call: Call
+
+    def __init__(self, data: dict[str, Any], call: Call) -> None:
+        super().__init__(data)
+        self.__dict__["_call"] = call
+
+    def __repr__(self) -> str:
+        return self.text.rstrip()
+
+    def rows(self, table: str | None = None) -> list[dict[str, Any]]:
+        """Return one of the result's tables as flat rows, by default the first.
+
+        An analysis has ``candidates``, ``overfitting`` and ``curves``; bounds have ``bounds``,
+        ``overfitting``, ``candidates`` and ``certified``; a family has ``overfitting``,
+        ``candidates`` and ``layers``.
+        """
+        tables = self._tables()
+        if table is not None and table not in tables:
+            raise ValueError(f"{table!r} is no table of this result: choose from {', '.join(tables)}")
+        return list(tables[table or next(iter(tables))]())
+
+    def to_pandas(self, table: str | None = None) -> pd.DataFrame:
+        """Return `rows` as a pandas frame, with eps as a float and exact values as fractions."""
+        import pandas as pd
+
+        return pd.DataFrame(self._frame_rows(table, lambda exact: exact))
+
+    def to_polars(self, table: str | None = None) -> pl.DataFrame:
+        """Return `rows` as a Polars frame, with eps as a float and exact values as text."""
+        from decimal import Decimal
+
+        import polars as pl
+
+        rows = self._frame_rows(table, lambda exact: f"{Decimal(exact.numerator)}/{Decimal(exact.denominator)}")
+        return pl.DataFrame(rows, infer_schema_length=None)
+
+    def _frame_rows(self, table: str | None, spell: Callable[[Fraction], object]) -> list[dict[str, Any]]:
+        def cell(column: str, value: Any) -> Any:
+            return value if not isinstance(value, Fraction) else float(value) if column == "eps" else spell(value)
+
+        return [{column: cell(column, value) for column, value in row.items()} for row in self.rows(table)]
+
+    def _tables(self) -> dict[str, Callable[[], Iterable[dict[str, Any]]]]:
+        raise NotImplementedError
+
+    def _list(self, name: str) -> Callable[[], Iterable[dict[str, Any]]]:
+        return lambda: (record._flat() for record in getattr(self, name))
+
+
+class TableReport(Report):
+    """A result for a table. A notebook shows it as the report page."""
+
+    input: Input
+    mean_test_error: Quantity | None
+
+    def html(self) -> str:
+        """Return the report page. The first call runs the command again, on the table as it is then.
+
+        Raises:
+            Error: The table has changed since the result was made.
+        """
+        if "_page" not in self.__dict__:
+            from tempfile import TemporaryDirectory
+
+            with TemporaryDirectory(prefix="overfit") as folder:
+                path = os.path.join(folder, "report.html")
+                again = json.loads(self._call.run("--json", f"--html={path}")[0])
+                if any(again[key] != self._data[key] for key in ("input", "candidates")):
+                    raise Error("the table has changed since this result was made: make a new one for its page")
+                with open(path, encoding="utf-8") as page:
+                    self.__dict__["_page"] = page.read()
+        return str(self.__dict__["_page"])
+
+    def _repr_html_(self) -> str | None:
+        """Frame the page, so that its styles and the notebook's stay apart. None falls back to the text."""
+        from html import escape
+
+        try:
+            page = escape(self.html())
+        except Error as error:
+            warn(OverfitWarning(f"The page cannot be shown: {error}", "no_page"), stacklevel=2)
+            return None
+        style = "width:100%;height:44rem;border:0;resize:vertical"
+        return f'<iframe title="overfit report" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+
+class Analysis(TableReport):
+    """The result of `overfit.analyze`."""
+
+    summary: str
+    """The sentence to publish."""
+    winner: Winner
+    baseline: Baseline | None
+    mean_train_error: Quantity | None
+    overfitting: tuple[Level, ...]
+    curves: Curves | None
+    candidates: tuple[Candidate, ...]
+
+    def _tables(self) -> dict[str, Callable[[], Iterable[dict[str, Any]]]]:
+        return {
+            "candidates": self._list("candidates"),
+            "overfitting": self._list("overfitting"),
+            "curves": self._points,
+        }
+
+    def _points(self) -> Iterable[dict[str, Any]]:
+        if self.curves is None:
+            raise ValueError("this result has no curves: pass curves=True to analyze")
+        return (
+            {"against": axis, **point._flat()}
+            for axis in ("candidates", "items")
+            for point in getattr(self.curves, axis)
+        )
+
+
+class Bounds(TableReport):
+    """The result of `overfit.bounds`."""
+
+    uniform_method: Method
+    overfitting: tuple[BoundedLevel, ...]
+    omitted: tuple[Omission, ...]
+    confidence: float
+    certified: tuple[Certificate, ...]
+    quantile: Quantile | None
+    local_shatter: Quantity | None
+    shatter_profile: tuple[Layer, ...]
+    mean_test_error_at_most: Quantity | None
+    candidates: tuple[BoundedCandidate, ...]
+
+    def _tables(self) -> dict[str, Callable[[], Iterable[dict[str, Any]]]]:
+        return {"bounds": self._bounds} | {
+            name: self._list(name) for name in ("overfitting", "candidates", "certified")
+        }
+
+    def _bounds(self) -> Iterable[dict[str, Any]]:
+        for level in self.overfitting:
+            truth = {"q": level.q.value} if level.q else {}
+            yield from ({"eps": level.eps, "name": bound.name, **truth, **bound._flat()} for bound in level.bounds)
+
+
+class Family(Report):
+    """The result of `overfit.family`."""
+
+    family: str
+    items: int
+    mean_train_error: Quantity | None
+    mean_test_error: Quantity | None
+    overfitting: tuple[Level, ...]
+    candidates: tuple[Share, ...]
+    layers: tuple[Share, ...]
+
+    def _tables(self) -> dict[str, Callable[[], Iterable[dict[str, Any]]]]:
+        return {name: self._list(name) for name in ("overfitting", "candidates", "layers")}

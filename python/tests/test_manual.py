@@ -1,0 +1,31 @@
+"""The examples of the manual and of the docstrings run as they are printed."""
+
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+import overfit
+
+MANUAL = (Path(__file__).resolve().parents[2] / "docs" / "python.md").read_text("utf-8")
+SECTIONS = {part.partition("\n")[0]: part for part in MANUAL.split("\n## ") if "```python" in part}
+
+
+@pytest.mark.filterwarnings("ignore:.*duplicates? merged")
+@pytest.mark.parametrize("title", SECTIONS)
+def test_section(title, tmp_path, monkeypatch, capsys):
+    """A section runs on its own, and prints what its text blocks show. Dots stand for anything."""
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", SECTIONS[title], re.DOTALL)), {})
+    shown = "".join(re.findall(r"```text\n(.*?)```", SECTIONS[title], re.DOTALL))
+    printed = capsys.readouterr().out
+    assert shown
+    assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE), (
+        printed
+    )
+
+
+@pytest.mark.parametrize("module", [overfit, overfit._api])
+def test_docstrings(module):
+    assert doctest.testmod(module) == (0, len(re.findall(">>> ", Path(module.__file__).read_text("utf-8"))))
