@@ -110,7 +110,8 @@ def _go(*arguments: str) -> str:
 def _compile(folder: Path) -> Path:
     _platform_tag()  # refuse before the long part
     binary = folder / ("overfit.exe" if _target()["GOOS"] == "windows" else "overfit")
-    _go("build", "-trimpath", "-ldflags=-s -w", "-o", str(binary), COMMAND)
+    stamp = f"{_go('list', '-m').strip()}/internal/cli.version=v{VERSION}"
+    _go("build", "-trimpath", f"-ldflags=-s -w -X {stamp}", "-o", str(binary), COMMAND)
     return binary
 
 

@@ -14,6 +14,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
 from ._command import Chunks, InputError, run
@@ -88,7 +89,7 @@ def prepare(
             rest[option] = source.append(_PER_ROW[option], _cells(cells))
         source.check()
         source.packs = rest.get("scale") is None
-        rest["header"] = True
+        rest["header"] = True if rest.get("header") is None else rest["header"]
     elif per_row:
         raise TypeError(f"{next(iter(per_row))} must name a column of this input")
     return source, rest
@@ -103,7 +104,7 @@ def _source_of(
 ) -> list[str] | Table | Frame | tuple[bytes]:
     if isinstance(x, str | os.PathLike):
         x = [x]
-    if hasattr(x, "read"):
+    if callable(getattr(x, "read", None)):
         content = x.read()
         return (content.encode() if isinstance(content, str) else content,)
     if isinstance(x, Table):
@@ -211,14 +212,14 @@ def _pandas_column(array: Any) -> Any:
 def _from_polars(frame: Any, options: Mapping[str, Any]) -> Frame | tuple[bytes]:
     """Let Polars write a long frame, whose columns may be nested. A wide one is faster as packed CSV."""
     numeric = sum(kind.is_numeric() or kind == sys.modules["polars"].Boolean for kind in frame.dtypes)
-    if numeric < min(frame.width, SHORTEST_RUN) and not any(is_several(options.get(option)) for option in _PER_ROW):
+    nested = any(kind.is_nested() for kind in frame.dtypes)
+    extended = any(is_several(options.get(option)) for option in _PER_ROW)
+    if (nested or numeric < min(frame.width, SHORTEST_RUN)) and not extended:
         file = io.BytesIO()
         frame.write_parquet(file, compression="uncompressed", statistics=False)
         return (file.getvalue(),)
-    try:
-        return Frame(frame.columns, [column.to_numpy() for column in frame.get_columns()])
-    except ModuleNotFoundError:  # Polars works without NumPy
-        return Frame(frame.columns, [column.to_list() for column in frame.get_columns()])
+    as_arrays = not nested and find_spec("numpy") is not None
+    return Frame(frame.columns, [column.to_numpy() if as_arrays else column.to_list() for column in frame])
 
 
 def _from_mapping(x: Mapping[Any, Any], options: Mapping[str, Any]) -> Frame | tuple[bytes]:
@@ -243,13 +244,9 @@ def _from_mapping(x: Mapping[Any, Any], options: Mapping[str, Any]) -> Frame | t
 
 def _json(x: Any) -> tuple[bytes]:
     def plain(value: Any) -> Any:
-        return (
-            value.tolist()
-            if hasattr(value, "tolist")
-            else dict(value)
-            if isinstance(value, Mapping)
-            else text_of(value)
-        )
+        if isinstance(value, Mapping):
+            return dict(value)
+        return value.tolist() if hasattr(value, "tolist") else text_of(value)
 
     # With a record per line, a message's line number is the record's.
     records = [x] if isinstance(x, Mapping) else x

@@ -301,7 +301,7 @@ class TableReport(Report):
 
         try:
             page = escape(self.html())
-        except Error as error:
+        except (Error, OSError) as error:
             warn(OverfitWarning(f"The page cannot be shown: {error}", "no_page"), stacklevel=2)
             return None
         style = "width:100%;height:44rem;border:0;resize:vertical"

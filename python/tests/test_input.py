@@ -54,6 +54,8 @@ FORMS = {
     "polars lazy": lambda a: pl.from_pandas(wide(a)).lazy(),
     "polars long": lambda a: pl.from_pandas(long(a)),
     "polars nested": lambda a: pl.from_pandas(long(a)).select("item", "model", metrics=pl.struct("correct")),
+    "polars wide and nested": lambda a: pl.from_pandas(wide(a)).with_columns(meta=pl.struct(time=2.5, tokens=7)),
+    "pandas with notes": lambda a: wide(a).assign(read="carefully", notes=[["a", "list"]] * 60),
     "arrow": lambda a: pa.Table.from_pandas(wide(a)),
     "mapping of arrays": lambda a: dict(zip(NAMES, a.T, strict=True)),
     "mapping of lists": lambda a: wide(a).to_dict("list"),
