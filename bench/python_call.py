@@ -4,10 +4,12 @@
 
 For each form of one 0/1 table, prints the least milliseconds of overfit.analyze on it, and of the
 command on the same table saved as a file in FOLDER: npy for an array, and CSV for a frame.
+Both draw few splits, since the call adds the same to any number and a long run only adds noise.
 """
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -19,17 +21,23 @@ import polars as pl
 
 import overfit
 
-ROUNDS = 15
+ROUNDS, SPLITS = 20, 1024
 
 
-def race(*jobs: Callable[[], object]) -> list[float]:
+def clocks() -> np.ndarray:
+    """Read the wall time, and the processor time of this thread and of all children."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return np.array([time.perf_counter(), time.thread_time() + children.ru_utime + children.ru_stime])
+
+
+def race(*jobs: Callable[[], object]) -> list[dict[str, float]]:
     """Time the jobs in turns, so that they meet the same noise."""
-    times = np.empty((ROUNDS, len(jobs)))
-    for turn, k in np.ndindex(times.shape):
-        start = time.perf_counter()
+    times = np.empty((ROUNDS, len(jobs), 2))
+    for turn, k in np.ndindex(ROUNDS, len(jobs)):
+        start = clocks()
         jobs[k]()
-        times[turn, k] = time.perf_counter() - start
-    return list(1000 * times.min(axis=0))
+        times[turn, k] = clocks() - start
+    return [{"wall": wall, "cpu": cpu} for wall, cpu in 1000 * times.min(axis=0)]
 
 
 def main() -> None:
@@ -53,9 +61,9 @@ def main() -> None:
     }
     rows = []
     for form, (table, path) in forms.items():
-        command = [os.environ["OVERFIT_BINARY"], "analyze", "--json", path]
+        command = [os.environ["OVERFIT_BINARY"], "analyze", "--json", f"--splits={SPLITS}", path]
         call, engine = race(
-            lambda table=table: overfit.analyze(table).winner.name,
+            lambda table=table: overfit.analyze(table, splits=SPLITS).winner.name,
             lambda command=command: subprocess.run(command, check=True, stdout=subprocess.DEVNULL),
         )
         rows.append({"form": form, "call": call, "engine": engine})

@@ -51,7 +51,7 @@ def mean(values: np.ndarray, spec: str) -> str:
 def main() -> None:
     """Print a row of Markdown for each study."""
     draws = int(sys.argv[1]) if len(sys.argv) > 1 else 300
-    warnings.simplefilter("ignore", overfit.OverfitWarning)  # settings that predict alike
+    warnings.simplefilter("ignore", overfit.OverfitWarning)  # on folds, and on settings that predict alike
     print(
         "| Model | Columns | Observed - true | Expected - true | Its spread | Lower bound holds, % |\n"
         + "|---" * 6

@@ -62,7 +62,7 @@ def score_table(
         y: The targets.
         param_grid: The settings of a plain estimator, as for ``GridSearchCV``.
         cv: As for ``GridSearchCV``. With a single split, such as ``[(train, test)]``, the
-            columns are fixed, as the theory assumes.
+            columns are fixed, as the theory assumes. With several folds they are not, and it warns.
         groups: A label per row. It goes to ``cv``, which is then a group splitter by default,
             and stays with the table.
         metric: ``metric(fitted, X, y)`` gives each row a score from 0 to 1. By default it is 1
@@ -108,6 +108,12 @@ def score_table(
             raise error
         message = f"{len(failures)} of {len(settings)} settings failed and are left out, such as {name}: {error}"
         warnings.warn(OverfitWarning(message, "fit_failed"), stacklevel=2)
+    if np.isin(rows, np.concatenate([train for train, _ in folds])).any():
+        message = (
+            "Rows that are tested also helped to fit the models, so the lower bound may hold less often than stated. "
+            "One split, cv=[(train, test)], avoids that."
+        )
+        warnings.warn(OverfitWarning(message, "out_of_fold"), stacklevel=2)
     labels = None if groups is None else np.asarray(groups)[rows]
     return SearchTable(np.stack(columns).T, list(params), rows, labels, params=params)
 

@@ -12,7 +12,7 @@ MANUAL = (Path(__file__).resolve().parents[2] / "docs" / "python.md").read_text(
 SECTIONS = {part.partition("\n")[0]: part for part in MANUAL.split("\n## ") if "```python" in part}
 
 
-@pytest.mark.filterwarnings("ignore:.*duplicates? merged")
+@pytest.mark.filterwarnings("ignore:.*duplicates? merged", "ignore:Rows that are tested")
 @pytest.mark.parametrize("title", SECTIONS)
 def test_section(title, tmp_path, monkeypatch, capsys):
     """A section runs on its own, and prints what its text blocks show. Dots stand for anything."""

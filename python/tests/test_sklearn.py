@@ -20,6 +20,8 @@ from sklearn.svm import SVC
 import overfit
 from overfit.sklearn import score_table
 
+pytestmark = pytest.mark.filterwarnings("ignore:Rows that are tested")
+
 X, y = make_classification(100, 6, flip_y=0.3, random_state=0)
 KNN, GRID = KNeighborsClassifier(), {"n_neighbors": [1, 5, 15]}
 
@@ -53,6 +55,12 @@ def test_a_search_gives_its_own_scores(search):
 def test_halving_gives_every_setting_once():
     search = HalvingGridSearchCV(SVC(), {"C": [0.1, 1, 10]}, random_state=0).fit(X, y)
     assert score_table(search, X, y).names == ["C=0.1", "C=1", "C=10"]
+
+
+@pytest.mark.parametrize(("cv", "codes"), [(2, ["out_of_fold"]), ([(np.arange(70), np.arange(70, 100))], [])])
+def test_only_fixed_columns_come_without_a_warning(cv, codes, recwarn):
+    score_table(KNN, X, y, GRID, cv=cv)
+    assert [warning.message.code for warning in recwarn] == codes
 
 
 def test_folds_that_are_no_partition():
