@@ -63,6 +63,12 @@ func TestADuplicateOrAPerfectCandidateOnAnOddNumberOfItems(t *testing.T) {
 	}
 }
 
+func TestTheBoundIsNeverAboveTheExpectedScore(t *testing.T) {
+	if r := analyzed(t, tableOf(t, "01", "10"), overfit.Options{Baseline: "a1"}); r.Score.Lower > r.Expected.Value || r.Gain.Lower > r.Gain.Expected {
+		t.Errorf("got %+v and %+v", r.Verdict, r.Gain)
+	}
+}
+
 func TestAFractionalScoreIsNotCut(t *testing.T) {
 	table, _ := matrix.FromScores([]string{"steady", "erratic"}, slices.Repeat([][]float64{{0.9, 1}, {0.9, 0}}, 100))
 	result := analyzed(t, table, overfit.Options{})

@@ -56,6 +56,7 @@ type Procedure struct {
 	Seed      uint64
 	Dropped   int
 	DropBound float64
+	Rare      bool // a small Q may come from aimed splits
 }
 
 // solve answers the question about the distinct candidates, by the method of
@@ -78,7 +79,7 @@ func solve(ctx context.Context, losses *matrix.Losses, question split.Question, 
 	}
 	return sampled.Answer, Procedure{
 		Method: MonteCarlo, Question: question,
-		Splits: sampled.Splits, Seed: options.Seed, Dropped: sampled.Dropped, DropBound: sampled.DropBound,
+		Splits: sampled.Splits, Seed: options.Seed, Dropped: sampled.Dropped, DropBound: sampled.DropBound, Rare: options.Rare,
 	}, err
 }
 

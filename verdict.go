@@ -71,10 +71,18 @@ func (r *Result) expect(ctx context.Context, losses *matrix.Losses, options Opti
 		meanTestError = answer.MeanTestError
 	}
 	r.Expected = estimate.Expected(losses, meanTestError)
+	keepBelow(&r.Score, r.Expected.Value)
 	if r.Gain != nil && r.Gain.Baseline != r.Winner {
 		r.Gain.Expected = r.Expected.Value - r.Table.Mean(r.Gain.Baseline)
+		keepBelow(&r.Gain.Bound, r.Gain.Expected)
 	}
 	return nil
+}
+
+// keepBelow widens a bound that lies above the expected value, as it can on a
+// handful of items or at a low confidence. That only adds to its coverage.
+func keepBelow(b *estimate.Bound, expected float64) {
+	b.Lower, b.Bonferroni = min(b.Lower, expected), min(b.Bonferroni, expected)
 }
 
 // findColumn takes the exact name, or failing that the only one that differs

@@ -45,7 +45,7 @@ func NewCurves(ctx context.Context, losses *matrix.Losses, settings Settings) (*
 	if c.ByCandidates, err = byCandidates(ctx, losses, settings); err != nil {
 		return nil, err
 	}
-	sampling := montecarlo.Settings{Splits: 10_000, Seed: settings.Seed, Work: settings.Work}
+	sampling := montecarlo.Settings{Splits: min(10_000, montecarlo.SplitsWithin(losses, len(losses.Totals), 5e10)), Seed: settings.Seed, Work: settings.Work}
 	for _, share := range []float64{1.0 / 32, 1.0 / 16, 1.0 / 8, 1.0 / 4, 1.0 / 2, 3.0 / 4, 7.0 / 8} {
 		train := int(share * float64(losses.Units))
 		if train == 0 || len(c.ByItems) > 0 && train == c.ByItems[len(c.ByItems)-1].Count {

@@ -50,7 +50,7 @@ func Run(ctx context.Context, losses *matrix.Losses, question split.Question, se
 	result := Result{Splits: settings.Splits, Dropped: len(losses.Totals) - len(field), DropBound: bound}
 	work := cellsPerSplit(losses, len(field))
 	if result.Splits == 0 {
-		result.Splits = SplitsWithin(losses, len(field), 2e12)
+		result.Splits = max(10_000, SplitsWithin(losses, len(field), 2e12))
 	}
 	blocks := (result.Splits + kernel.Lanes - 1) / kernel.Lanes
 	core, counted := newCore(losses, field, question), losses
@@ -91,8 +91,8 @@ func cellsPerSplit(losses *matrix.Losses, candidates int) float64 {
 
 // SplitsWithin returns enough splits to give every probability a standard error
 // of at most 0.001, unless counting so many candidates would then visit more than
-// the given cells. It never settles for more than 0.005.
+// the given cells. Then it returns a round number of at least 1,000.
 func SplitsWithin(losses *matrix.Losses, candidates int, cells float64) int64 {
-	const most, fewest = 250_000, 10_000
+	const most, fewest = 250_000, 1000
 	return max(fewest, int64(min(most, cells/cellsPerSplit(losses, candidates)))/fewest*fewest)
 }

@@ -34,6 +34,11 @@ func points(difference float64) string {
 	return fmt.Sprintf("%.1f", 100*difference)
 }
 
+// expectedPercent leaves out the digits that only a few sampled splits decide.
+func (a Analysis) expectedPercent() string {
+	return percent(min(math.Round(a.Expected.Value*1e4)/1e4, a.Table.Mean(a.Winner)))
+}
+
 func (a Analysis) unit() string {
 	if a.Groups > 0 {
 		return "group"
@@ -48,7 +53,7 @@ func (a Analysis) verdictSentence(winner string) string {
 	}
 	return fmt.Sprintf("%s on %s: %s scored %s. Expect about %s on new items, and at least %s with %s confidence.",
 		opening, text.Count(a.Table.Items(), "item"), winner, percent(a.Table.Mean(a.Winner)),
-		percent(a.Expected.Value), lowerPercent(a.Score.Lower), confidencePercent(a.Confidence))
+		a.expectedPercent(), lowerPercent(a.Score.Lower), confidencePercent(a.Confidence))
 }
 
 func (a Analysis) gainSentence(baseline string) string {
@@ -115,6 +120,9 @@ func (a Analysis) methodSentence() string {
 	ties := ""
 	if a.Procedure.Ties != split.Random {
 		ties = fmt.Sprintf(", with %v ties", a.Procedure.Ties)
+	}
+	if a.Procedure.Rare {
+		ties += ", and more aimed at rare drops"
 	}
 	switch {
 	case a.Procedure.Method == overfit.MonteCarlo:

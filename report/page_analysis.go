@@ -71,7 +71,7 @@ func (a Analysis) tiles() []tile {
 	observed := a.Table.Mean(a.Winner)
 	return []tile{
 		{"Observed", percent(observed), "on these " + text.Count(a.Table.Items(), "item"), isExact, "seen"},
-		{"Expected", percent(a.Expected.Value), "on new items", isEstimate, "held"},
+		{"Expected", a.expectedPercent(), "on new items", isEstimate, "held"},
 		{"At least", lowerPercent(a.Score.Lower), a.confidenceWords(), isBound, "ink"},
 		{"Luck", points(observed-a.Expected.Value) + " pt", "of the observed score", isEstimate, "faint"},
 	}

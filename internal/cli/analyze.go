@@ -96,6 +96,7 @@ func addAnalysisFlags(command *cobra.Command) *analysisFlags {
 	flags.BoolVar(&f.options.Curves, "curves", false, "follow the luck over candidates and items")
 	addOptionFlags(command, &f.options)
 	flags.BoolVar(&f.options.Uniform, "uniform", false, "also give R, the chance that any candidate drops")
+	flags.BoolVar(&f.options.Rare, "rare", false, "aim splits at drops too rare for plain sampling")
 	f.input = addInputFlags(command)
 	return f
 }
