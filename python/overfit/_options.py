@@ -59,6 +59,7 @@ class AnalyzeOptions(TableOptions, total=False):
     require_gain: Number | None
     curves: bool
     uniform: bool
+    rare: bool
     markdown: bool
 
 
