@@ -164,10 +164,13 @@ func (b Bounds) remarks() string {
 	if b.Local.Kind == split.Bracket {
 		local = fmt.Sprintf("from %s to %s, and the factors take %s", text.Number(int(b.Local.Low)), text.Number(int(b.Local.High)), local)
 	}
+	atMost := "and by splitting-connectivity at most " + magnitude(b.MeanTestErrorAtMost, 4)
+	if b.MeanTestErrorAtMost.Value >= 1 {
+		atMost = "and its splitting-connectivity bound, " + magnitude(b.MeanTestErrorAtMost, 4) + ", says nothing about a rate"
+	}
 	sentences := []string{
 		"The number of distinct candidates that can be chosen (the local shatter coefficient) is " + local + ".",
-		fmt.Sprintf("The mean test error is %s, and by splitting-connectivity at most %s.",
-			probability(b.MeanTestError, 4), magnitude(b.MeanTestErrorAtMost, 4)),
+		fmt.Sprintf("The mean test error is %s, %s.", probability(b.MeanTestError, 4), atMost),
 	}
 	estimates := ""
 	for i, bound := range b.Bounds {
