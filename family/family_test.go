@@ -61,7 +61,7 @@ func randomFamily(rng *rand.Rand, kind, items int) Family {
 		return Layer{base + take(1)}
 	case 2:
 		boundary := take(1)
-		return Interval{base, boundary, rng.IntN(boundary + 1)}
+		return Interval{base, boundary, rng.IntN(boundary + 2)}
 	case 3:
 		return Chain{base, take(1)}
 	case 4:
@@ -250,7 +250,7 @@ func TestTables(t *testing.T) {
 
 func TestBadParameters(t *testing.T) {
 	for want, family := range map[string]Family{
-		"needs 11 items": Chain{5, 6}, "no number": Pair{-1, 0, 0}, "lower --layers": Interval{0, 3, 4},
+		"needs 11 items": Chain{5, 6}, "no number": Pair{-1, 0, 0},
 		"at least one length": Pencil{}, "no layer": Grid{0, []int{1}, -1}, "needs 12 items": Layer{12},
 	} {
 		_, err := Solve(t.Context(), family, split.Question{Sizes: split.Sizes{Items: 10, Train: 5}}, Options{})

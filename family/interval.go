@@ -18,7 +18,7 @@ import (
 type Interval struct {
 	Base     int // m1: the noise items
 	Boundary int // m
-	Layers   int // t, from 0 to m
+	Layers   int // t; m or more gives the whole interval
 }
 
 // Neighborhood is the unit neighbourhood a0, ..., aD, in which every other
@@ -62,16 +62,13 @@ func (f Interval) layout(int) (layout, error) {
 	if _, err := counts(f.Base, f.Boundary, f.Layers); err != nil {
 		return layout{}, err
 	}
-	if f.Layers > f.Boundary {
-		return layout{}, fmt.Errorf("it has no layer above %d: lower --layers", f.Boundary)
-	}
-	l := cubeOf(f.Base, f.Boundary, f.Layers)
-	return l.layout(l.size(), l.layer), nil
+	c := f.cube()
+	return c.layout(c.size(), c.layer), nil
 }
 
-func (f Interval) solve(s *solver) (Result, error) {
-	return cube{cubeOf(f.Base, f.Boundary, f.Layers)}.solve(s)
-}
+func (f Interval) cube() cube { return cube{cubeOf(f.Base, f.Boundary, min(f.Layers, f.Boundary))} }
+
+func (f Interval) solve(s *solver) (Result, error) { return f.cube().solve(s) }
 
 // A cube is a lattice whose axes are single items. With n of them in test, the
 // tie is between all patterns of at most t of those.
