@@ -16,6 +16,7 @@ import (
 
 var (
 	ownTable = flag.String("table", "", "calibrate on this table alone")
+	only     = flag.String("only", "", "calibrate on the populations whose names match this pattern")
 	draws    = flag.Int("draws", 2000, "draws for each setting of the calibration")
 )
 
@@ -93,6 +94,9 @@ func benchCalibration(b *bench) {
 	var reports []calibrate.Report
 	worst, bias := [3]float64{1, 1, 1}, 0.0
 	for i, s := range b.settings() {
+		if !regexp.MustCompile(*only).MatchString(s.Name) {
+			continue
+		}
 		cells := []string{s.Name}
 		for _, items := range []int{30, comparedItems, 1000} {
 			r, repeated := s.trial(items, uint64(10_000*i+items))

@@ -51,7 +51,9 @@ func NewCurves(ctx context.Context, losses *matrix.Losses, settings Settings) (*
 		if train == 0 || len(c.ByItems) > 0 && train == c.ByItems[len(c.ByItems)-1].Count {
 			continue
 		}
-		sampled, err := montecarlo.Run(ctx, losses, split.Question{Sizes: split.Sizes{Items: losses.Units, Train: train}}, sampling)
+		question := HalfSplits(losses)
+		question.Train = train
+		sampled, err := montecarlo.Run(ctx, losses, question, sampling)
 		if err != nil {
 			return nil, err
 		}
@@ -120,10 +122,12 @@ func byCandidates(ctx context.Context, losses *matrix.Losses, settings Settings)
 	if err != nil {
 		return nil, err
 	}
+	halves, capacity := HalfSplits(losses), float64(losses.Capacity)
+	rate, meanTest := float64(losses.Totals[losses.Best()])/capacity, capacity*float64(halves.Test())/float64(halves.Items)
 	scores := make([][]float64, blocks*kernel.Lanes) // by split, then size
 	err = parallel.Each(ctx, settings.Work, blocks, func(block int) error {
 		k, planes := kernel.Fastest(), make([]kernel.Plane, losses.Units)
-		contest.NewSampler(k, losses, HalfSplits(losses).Train).Splits(planes, settings.Seed, int64(block))
+		contest.NewSampler(k, losses, halves.Train).Splits(planes, settings.Seed, int64(block))
 		counts := make([]kernel.Counts, candidates+1)
 		program.NewCounter(k)(planes, func(v int, counter []kernel.Plane) { k.Read(&counts[v], counter) })
 		entries := make([]int64, candidates)
@@ -132,8 +136,10 @@ func byCandidates(ctx context.Context, losses *matrix.Losses, settings Settings)
 				entries[a] = entry(counts[a].At(uint8(lane)), a)
 			}
 			totals, seen := l.means(entries)
+			// Pooled as in [HalfSplits], about the best candidate's rate.
+			expected := rate * float64(losses.Capacity-counts[candidates].At(uint8(lane)))
 			for i := range totals {
-				totals[i] = 1 - (totals[i]-seen[i])/float64(losses.Capacity-counts[candidates].At(uint8(lane)))
+				totals[i] = 1 - rate - (totals[i]-seen[i]-expected)/meanTest
 			}
 			scores[block*kernel.Lanes+lane] = totals
 		}
@@ -155,7 +161,7 @@ func byCandidates(ctx context.Context, losses *matrix.Losses, settings Settings)
 			sum, squares = sum+row[i], squares+row[i]*row[i]
 		}
 		heldOut := split.Mean(sum/n, math.Sqrt(max(0, squares-sum*sum/n)/(n-1)/n))
-		points[i] = Point{size, split.FromFloat(1 - best[i]/float64(losses.Capacity)), heldOut}
+		points[i] = Point{size, split.FromFloat(1 - best[i]/capacity), heldOut}
 	}
 	return points, nil
 }

@@ -76,21 +76,26 @@ func bound(ctx context.Context, f *field, winner int, settings Settings) (Bound,
 	b := Bound{Observed: own.mean, Effective: most, Bonferroni: own.limit(alpha / columns)}
 	b.Lower = own.limit(alpha / b.Effective)
 
-	// The quantile of the luck needs a couple of hundred draws beyond it.
-	const drawsInTail, mostDraws = 200, 1 << 17
-	if most == 1 || drawsInTail/alpha > mostDraws {
+	if most == 1 {
 		return b, nil
+	}
+	// The quantile of the luck needs a couple of hundred draws beyond it. Further
+	// out in the tail the number grows slowly, and a higher power stands for that.
+	const drawsInTail, thinnestTail = 200, 0.002
+	tail, power := max(alpha, thinnestTail), f.caution(winner)
+	if alpha < tail {
+		power *= normalScore(alpha) / normalScore(tail)
 	}
 	race, err := newRace(ctx, f, winner, normalScore(alpha/most), own.mean-b.Lower, settings)
 	if err != nil {
 		return Bound{}, err
 	}
 	for _, share := range []float64{0.25, 0.25, 1} {
-		luck, err := race.luck(ctx, normalScore(alpha/b.Effective), own.mean-b.Lower, alpha, int(share*drawsInTail/alpha))
+		luck, err := race.luck(ctx, normalScore(alpha/b.Effective), own.mean-b.Lower, tail, int(share*drawsInTail/tail))
 		if err != nil {
 			return Bound{}, err
 		}
-		b.Effective = min(most, math.Pow(max(1, alpha/normalTail(luck)), f.caution(winner)))
+		b.Effective = min(most, math.Pow(max(1, tail/normalTail(luck)), power))
 		b.Lower = own.limit(alpha / b.Effective)
 	}
 	return b, nil

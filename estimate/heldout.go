@@ -8,9 +8,10 @@ import (
 )
 
 // HalfSplits is the question whose mean test error gives the expected score:
-// choose on half of the units, with ties broken at random.
+// choose on half of the units, with ties broken at random. Groups are pooled,
+// since a mean of rates would underweigh the large ones and pass that off as luck.
 func HalfSplits(losses *matrix.Losses) split.Question {
-	return split.Question{Sizes: split.Sizes{Items: losses.Units, Train: losses.Units / 2}}
+	return split.Question{Sizes: split.Sizes{Items: losses.Units, Train: losses.Units / 2}, Pooled: losses.Capacities != nil}
 }
 
 // Expected turns the mean test error over [HalfSplits] into the score that the

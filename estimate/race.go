@@ -21,11 +21,12 @@ import (
 // few units carry a candidate's variance that sum is far from normal, so the
 // table is repeated until it is close.
 type race struct {
-	runners  []runner
-	program  *contest.Program // counts the capacities, the baseline, then the runners
-	units    int              // with the repeats
-	settings Settings
-	blocks   int64 // used so far, so that each round has fresh noise
+	runners         []runner
+	program         *contest.Program // counts the capacities, the baseline, then the runners
+	units           int              // with the repeats
+	settings        Settings
+	leadAmongEquals float64 // in standard errors of a gap
+	blocks          int64   // used so far, so that each round has fresh noise
 }
 
 type runner struct {
@@ -40,31 +41,43 @@ type runner struct {
 // handicap returns how far the runner truly trails the winner, in standard
 // errors, supposing that the winner's luck was z of them, or luck in score. A
 // runner shares that luck as far as the two are correlated, and the rest of it
-// comes off the observed gap. No runner is taken to be better than the winner.
-func (r runner) handicap(z, luck float64) float64 {
+// comes off the observed gap. At least the lead that the winner would have among
+// its close rivals, were they equals, comes off too: that is the larger part for
+// near-copies. No runner is taken to be better than the winner.
+func (r *race) handicap(run runner, z, luck float64) float64 {
 	const margin = 0.15 // standard errors of the gap; it keeps the coverage among equals at the nominal level
-	own := 1 - r.correlation
-	return max(0, z*(r.gap/luck-own)-margin*math.Sqrt(2*own))
+	own := 1 - run.correlation
+	stderr := math.Sqrt(2 * own)
+	return max(0, z*run.gap/luck-max(z*own+margin*stderr, r.leadAmongEquals*stderr))
 }
 
 // newRace leaves out the runners that are hopeless even at the greatest luck.
 func newRace(ctx context.Context, f *field, winner int, z, luck float64, settings Settings) (*race, error) {
+	const near, hopeless = 2.5, 4.5 // standard errors of the gap
+	const lucky = 1.3               // a winner that breaks its bound leads by more than the mean
 	r := &race{settings: settings}
-	winnerSpread := f.spread(winner, f.baseline)
+	winnerSpread, rivals := f.spread(winner, f.baseline), 0.0
 	for a := range f.columns {
+		if a != winner && !f.runs(a) {
+			continue
+		}
 		run := runner{
 			candidate: a, advantage: f.column(f.baseline).rate - f.columns[a].rate,
 			gap: max(0, f.columns[a].rate-f.columns[winner].rate), spread: f.spread(a, f.baseline),
 		}
+		apart := f.spread(a, winner)
 		if run.spread > 0 && winnerSpread > 0 {
-			shared := (run.spread + winnerSpread - f.spread(a, winner)) / 2
-			run.correlation = min(1, max(0, shared/math.Sqrt(run.spread*winnerSpread)))
+			run.correlation = min(1, max(0, (run.spread+winnerSpread-apart)/2/math.Sqrt(run.spread*winnerSpread)))
 		}
-		const hopeless = 4.5 // standard errors of the difference
-		if a == winner || f.runs(a) && luck > 0 && run.handicap(z, luck) <= hopeless*math.Sqrt(2*(1-run.correlation)) {
-			r.runners = append(r.runners, run)
+		if run.gap*float64(f.losses.Capacity) <= near*math.Sqrt(apart) {
+			rivals++
 		}
+		r.runners = append(r.runners, run)
 	}
+	r.leadAmongEquals = lucky * normalScore(0.625/(rivals+0.25)) / math.Sqrt2 // Blom's mean of a maximum
+	r.runners = slices.DeleteFunc(r.runners, func(run runner) bool {
+		return run.candidate != winner && (luck <= 0 || r.handicap(run, z, luck) > hopeless*math.Sqrt(2*(1-run.correlation)))
+	})
 	if len(r.runners) == 1 {
 		return r, nil
 	}
@@ -122,7 +135,7 @@ func (r *race) luck(ctx context.Context, z, scoreLuck, alpha float64, draws int)
 	}
 	handicaps := make([]float64, len(r.runners))
 	for i, run := range r.runners {
-		handicaps[i] = run.handicap(z, scoreLuck)
+		handicaps[i] = r.handicap(run, z, scoreLuck)
 	}
 	blocks := (draws + kernel.Lanes - 1) / kernel.Lanes
 	noises := make([]float64, blocks*kernel.Lanes)

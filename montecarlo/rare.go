@@ -29,7 +29,7 @@ import (
 // a second of work is spent. What is too small to draw goes into the interval.
 func Sharpen(ctx context.Context, losses *matrix.Losses, question split.Question, q []split.Quantity, settings Settings) error {
 	if losses.Set == nil {
-		return errors.New("rare events can be aimed at only with scores of 0 or 1, and neither groups nor strata: leave out --rare")
+		return errors.New("rare events can be aimed at only with scores of 0 or 1, and neither groups nor strata: leave out --rare, or pass --threshold X")
 	}
 	var ready *contest.Contest
 	for i, plain := range q {

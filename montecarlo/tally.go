@@ -22,6 +22,7 @@ type tally struct {
 	chosen      []int64
 	q, r        *contest.Exceedances // r is nil unless asked for
 	train, test moments
+	pooled      bool
 	gaps        [kernel.Lanes]int64
 }
 
@@ -30,7 +31,10 @@ func newTally(ready *contest.Contest, core *core, losses *matrix.Losses, questio
 	t := &tally{
 		losses: losses, block: ready.NewBlock(k), sampler: contest.NewSampler(k, losses, question.Train),
 		chosen: make([]int64, len(losses.Totals)), q: ready.NewExceedances(),
-		train: moments{centre: centre}, test: moments{centre: centre},
+		train: moments{centre: centre, scale: 1}, test: moments{centre: centre, scale: 1}, pooled: question.Pooled,
+	}
+	if t.pooled {
+		t.train.scale, t.test.scale = float64(question.Items)/float64(question.Train), float64(question.Items)/float64(question.Test())
 	}
 	t.chooser = chooser{copies: losses.Copies, source: t.sampler.Source}
 	if core != nil {
@@ -55,18 +59,23 @@ func (t *tally) add(lanes int) {
 	block, totals, capacity := t.block, t.losses.Totals, t.losses.Capacity
 	block.Judge(lanes)
 	var train, test partialSums
-	size, perTrain, perTest := 0, 0.0, 0.0
+	size, perTrain, perTest, trainCentre, testCentre := 0, 0.0, 0.0, 0.0, 0.0
 	for lane, a := range t.chooser.choose(block.Leaders)[:lanes] {
 		if size != block.Train[lane] {
 			size = block.Train[lane]
 			perTrain, perTest = 1/float64(size), 1/float64(capacity-size)
+			trainCentre, testCentre = t.train.centre, t.test.centre
+			if t.pooled { // deviations as shares of the whole capacity
+				perTrain, perTest = 1/float64(capacity), 1/float64(capacity)
+				trainCentre, testCentre = float64(trainCentre*float64(size)*perTrain), float64(testCentre*float64(capacity-size)*perTest)
+			}
 		}
 		total, seen := totals[a], block.Least.At(uint8(lane))+int(t.common[uint8(lane)])
 		t.chosen[a]++
 		t.gaps[lane] = contest.Gap(total, seen, size, capacity)
 		// The conversions keep a compiler from fusing operations, which would round otherwise.
-		train = train.with(float64(float64(seen)*perTrain) - t.train.centre)
-		test = test.with(float64(float64(total-seen)*perTest) - t.test.centre)
+		train = train.with(float64(float64(seen)*perTrain) - trainCentre)
+		test = test.with(float64(float64(total-seen)*perTest) - testCentre)
 	}
 	t.train.add(train)
 	t.test.add(test)
@@ -109,6 +118,9 @@ func (t *tally) answer(splits int64) split.Answer {
 		MeanTrainError: t.train.mean(splits, step), MeanTestError: t.test.mean(splits, step),
 		Q: frequencies(t.q.Hits), Chosen: frequencies(t.chosen),
 	}
+	if len(t.chosen) == 1 {
+		answer.Chosen[0] = split.Exactly(big.NewRat(1, 1))
+	}
 	if t.r != nil {
 		answer.R = frequencies(t.r.Hits)
 	}
@@ -124,7 +136,7 @@ func (s partialSums) with(x float64) partialSums {
 
 // moments adds up the blocks of a rate in fixed point, so that their order does not matter.
 type moments struct {
-	centre              float64
+	centre, scale       float64 // the rate is centre + scale times the mean deviation
 	first, second, term big.Int
 }
 
@@ -151,9 +163,9 @@ func (m *moments) mean(splits int64, step float64) split.Quantity {
 	if splits > 1 {
 		variance = max(step*step/n, second/fixedPoint/n-float64(shift*shift)) * n / (n - 1)
 	}
-	value := m.centre + shift
+	value := m.centre + float64(m.scale*shift)
 	if value < 1e-15 { // what rounding leaves of a rate that was always 0
 		value = 0
 	}
-	return split.Mean(min(1, value), math.Sqrt(variance/n))
+	return split.Mean(min(1, value), m.scale*math.Sqrt(variance/n))
 }

@@ -48,7 +48,7 @@ func addAt[K comparable](sums map[K]*big.Int, key K, n *big.Int) {
 // Answer evaluates the law once every split has been added. It leaves R out.
 // Sums are taken in integers over one denominator, and divided once.
 func (w *Law) Answer(question Question) Answer {
-	var total, term big.Int
+	var total, term, trainItems, testItems big.Int
 	chosen, trainErrors, testErrors := map[int]*big.Int{}, map[int]*big.Int{}, map[int]*big.Int{}
 	overfit := make([]map[int]*big.Int, len(question.Eps))
 	for i := range overfit {
@@ -61,17 +61,27 @@ func (w *Law) Answer(question Question) Answer {
 		}
 		total.Add(&total, count)
 		addAt(chosen, p.candidate, count)
-		addAt(trainErrors, sizes.Train, term.Mul(count, big.NewInt(int64(p.trainErrors))))
-		addAt(testErrors, sizes.Test(), term.Mul(count, big.NewInt(int64(errors-p.trainErrors))))
+		rateOver := sizes
+		if question.Pooled {
+			rateOver = Sizes{Items: 2, Train: 1} // divided below, once
+			trainItems.Add(&trainItems, term.Mul(count, big.NewInt(int64(sizes.Train))))
+			testItems.Add(&testItems, term.Mul(count, big.NewInt(int64(sizes.Test()))))
+		}
+		addAt(trainErrors, rateOver.Train, term.Mul(count, big.NewInt(int64(p.trainErrors))))
+		addAt(testErrors, rateOver.Test(), term.Mul(count, big.NewInt(int64(errors-p.trainErrors))))
 		for i, eps := range question.Eps {
 			if p.trainErrors <= sizes.Threshold(errors, eps) {
 				addAt(overfit[i], p.candidate, count)
 			}
 		}
 	}
+	if !question.Pooled {
+		trainItems.Set(&total)
+		testItems.Set(&total)
+	}
 	answer := Answer{
-		MeanTrainError: meanRate(trainErrors, &total),
-		MeanTestError:  meanRate(testErrors, &total),
+		MeanTrainError: meanRate(trainErrors, &trainItems),
+		MeanTestError:  meanRate(testErrors, &testItems),
 		Chosen:         w.fractions(chosen, &total),
 	}
 	for _, shares := range overfit {

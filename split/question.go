@@ -14,6 +14,9 @@ type Question struct {
 	Eps           []Eps
 	Uniform       bool // also find R
 	Contributions bool // also find each candidate's share of Q, where the engine is exact
+	// Pooled takes each mean error as the ratio of its sums over the splits, and
+	// not as the mean of the splits' rates. They differ only for groups of unequal size.
+	Pooled bool
 }
 
 // CheckFor reports whether the question suits a set of so many items or groups.
