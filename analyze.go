@@ -49,11 +49,15 @@ func Analyze(ctx context.Context, table *matrix.Table, options Options) (Result,
 	if err := r.judge(ctx, losses, options); err != nil {
 		return Result{}, err
 	}
+	question.Uniform = question.Uniform && options.Method != Recurrent
 	answer, procedure, err := solve(ctx, losses, question, options)
 	if err != nil {
 		return Result{}, err
 	}
 	r.Procedure, r.Answer = procedure, answer.PerColumn(losses.Duplicates, question.Ties)
+	if options.Uniform && !question.Uniform {
+		r.warn("no_uniform", "The recurrent method does not give R; --method auto does.")
+	}
 	if err := r.expect(ctx, losses, options); err != nil {
 		return Result{}, err
 	}
@@ -70,9 +74,11 @@ func (r *Result) describe(losses *matrix.Losses) error {
 	const fewGroups = 30
 	duplicates := losses.Duplicates
 	if losses.Capacities != nil {
-		if r.Groups = losses.Units; r.Groups < fewGroups {
-			r.warn("few_groups", "Only %d groups vary independently, so the bounds are wide. More groups narrow them; "+
-				"more items in each do not.", r.Groups)
+		r.Groups = losses.Units
+		capacity := float64(losses.Capacity)
+		if worth := capacity * capacity / float64(losses.Capacities.Dot(losses.Capacities)); worth < fewGroups { // Kish's effective size
+			r.warn("few_groups", "The bounds are wide, since the %d groups weigh as %.0f of equal size. "+
+				"More groups narrow them; more items in each do not.", r.Groups, worth)
 		}
 		// Columns with equal sums on every group need not be equal.
 		single, err := r.Table.Ungrouped().Losses()

@@ -112,6 +112,29 @@ func TestGroupsOfCopiesCountAsSingleItems(t *testing.T) {
 	}
 }
 
+func TestUnequalGroupsAreNotLuck(t *testing.T) {
+	for _, small := range []int{9, 60} { // enumerated, then sampled
+		spec := matrix.Spec{Items: 100 + small, Groups: slices.Repeat([]string{"large"}, 100)}
+		for group := range small {
+			spec.Groups = append(spec.Groups, strconv.Itoa(group))
+		}
+		leader := strings.Repeat("0", 100) + strings.Repeat("110", small/3)
+		single := tableOf(t, leader, leader[:spec.Items-1]+"1")
+		spec.Columns = []matrix.Column{single.Column(0), single.Column(1)}
+		table, _ := matrix.New(spec)
+		r := analyzed(t, table, overfit.Options{Curves: true})
+		// Only the one item on which the two differ can be luck.
+		for _, heldOut := range []split.Quantity{r.Expected, r.Curves.ByCandidates[1].HeldOut, r.Curves.ByItems[0].HeldOut} {
+			if luck := r.Score.Observed - heldOut.Value; math.Abs(luck) > 1/float64(spec.Items)+4*heldOut.Stderr {
+				t.Errorf("%d small groups: the luck is %v", small, luck)
+			}
+		}
+		if !warned(r.Warnings, "few_groups") {
+			t.Error("one group holds most items, and no warning says so")
+		}
+	}
+}
+
 func TestEveryRealTable(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(oracle.PublicData(t, "matrices"), "*.csv"))
 	for _, path := range paths {

@@ -116,7 +116,9 @@ func planWithin(losses *matrix.Losses, question split.Question, method Method, s
 	case method == Enumerate, method == Exact && set == nil:
 		plan, err = exact.EnumerateLosses(losses, question)
 	case set == nil:
-		err = fmt.Errorf("the %s method needs scores of 0 or 1, and neither groups nor strata", method)
+		if err = matrix.ErrDependentItems; losses.Scale > 1 {
+			err = matrix.ErrGraded
+		}
 	case method == Blockwise:
 		plan, err = exact.Blockwise(set, question)
 	case method == Recurrent:

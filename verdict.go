@@ -61,7 +61,7 @@ func (r *Result) expect(ctx context.Context, losses *matrix.Losses, options Opti
 	question, meanTestError := estimate.HalfSplits(losses), r.MeanTestError
 	halves := Options{Splits: montecarlo.SplitsWithin(losses, len(losses.Totals), 2e11), Seed: options.Seed, Work: options.Work}
 	found := r.Procedure
-	reusable := found.Sizes == question.Sizes && found.Ties == question.Ties && !found.Uniform &&
+	reusable := found.Sizes == question.Sizes && found.Ties == question.Ties && !found.Uniform && !question.Pooled &&
 		(options.Method == Auto || options.Method == "") && (found.Method != MonteCarlo || found.Splits == halves.Splits)
 	if !reusable && len(losses.Totals) > 1 {
 		answer, _, err := solve(ctx, losses, question, halves)
@@ -73,7 +73,8 @@ func (r *Result) expect(ctx context.Context, losses *matrix.Losses, options Opti
 	r.Expected = estimate.Expected(losses, meanTestError)
 	keepBelow(&r.Score, r.Expected.Value)
 	if r.Gain != nil && r.Gain.Baseline != r.Winner {
-		r.Gain.Expected = r.Expected.Value - r.Table.Mean(r.Gain.Baseline)
+		// The held-out score can fall below a close baseline's, but nothing suggests that the winner is the worse.
+		r.Gain.Expected = max(0, r.Expected.Value-r.Table.Mean(r.Gain.Baseline))
 		keepBelow(&r.Gain.Bound, r.Gain.Expected)
 	}
 	return nil

@@ -72,9 +72,13 @@ func (a Analysis) ranking() []int {
 	return slices.Insert(columns, 0, a.Winner)
 }
 
-// chance writes a probability without its standard error, which the report gives once.
-func chance(q split.Quantity) string {
+// chance writes a probability without its standard error, which the report gives
+// once. Splits of groups are no theorist's question, so their fractions stay in the JSON.
+func (a Analysis) chance(q split.Quantity) string {
 	value, _, _ := strings.Cut(share(q), " ± ")
+	if a.Groups > 0 {
+		value, _, _ = strings.Cut(value, " = ")
+	}
 	return value
 }
 
@@ -89,7 +93,7 @@ func (a Analysis) leaderRows(d document, leaders int) [][]string {
 		if a.Contenders[j] {
 			contender = "yes"
 		}
-		rows = append(rows, []string{"", percent(a.Table.Mean(j)), chance(a.Chosen[j]), contender})
+		rows = append(rows, []string{"", percent(a.Table.Mean(j)), a.chance(a.Chosen[j]), contender})
 	}
 	if others := ranking[leaders:]; len(others) > 0 {
 		rest, contenders := a.Chosen[others[0]], 0
@@ -101,7 +105,7 @@ func (a Analysis) leaderRows(d document, leaders int) [][]string {
 				rest = split.FromFloat(rest.Value + a.Chosen[j].Value)
 			}
 		}
-		rows = append(rows, []string{text.Count(len(others), "other"), "", chance(rest), text.Number(contenders)})
+		rows = append(rows, []string{text.Count(len(others), "other"), "", a.chance(rest), text.Number(contenders)})
 	}
 	widest := 0
 	for line := range strings.Lines(text.Table("lrrl", rows)) {
@@ -130,7 +134,7 @@ func (a Analysis) composeDrops(d document) {
 		rows = append(rows, []string{"Any candidate (R)"})
 	}
 	for i, eps := range a.Procedure.Eps {
-		for r, cell := range []string{inPoints(eps), chance(a.Q[i]), chance(at(a.R, i))}[:len(rows)] {
+		for r, cell := range []string{inPoints(eps), a.chance(a.Q[i]), a.chance(at(a.R, i))}[:len(rows)] {
 			rows[r] = append(rows[r], cell)
 		}
 	}

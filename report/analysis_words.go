@@ -81,10 +81,13 @@ func (a Analysis) readingSentence() string {
 	if a.Source != "" {
 		parts[0] = a.Source + ", " + parts[0]
 	}
+	if a.Table.Graded() {
+		parts[0] += ", with graded scores"
+	}
 	for _, note := range a.Reading {
 		parts = append(parts, strings.TrimSuffix(note, "."))
 	}
-	return strings.Join(parts, "; ") + "."
+	return strings.Join(parts, ". ") + "."
 }
 
 func (a Analysis) luckSentence() string {
@@ -132,9 +135,8 @@ func (a Analysis) methodSentence() string {
 				largest = max(largest, q.Stderr)
 			}
 		}
-		step := math.Pow(10, math.Floor(math.Log10(100*largest)))
 		return fmt.Sprintf("Monte Carlo estimates from %s%s; standard errors up to %s points.",
-			text.Count(a.Procedure.Splits, "split"), ties, strconv.FormatFloat(math.Ceil(100*largest/step-1e-9)*step, 'g', 2, 64))
+			text.Count(a.Procedure.Splits, "split"), ties, strconv.FormatFloat(outwards(100*largest, 1, math.Ceil), 'g', 3, 64))
 	case a.MeanTestError.Kind == split.Rounded:
 		return fmt.Sprintf("Over all splits%s, by the %s formula in floating point.", ties, a.Procedure.Method)
 	}

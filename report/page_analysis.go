@@ -130,7 +130,7 @@ func (a Analysis) contenderBasis() basis {
 func (a Analysis) leaderFigure(leaders []int) figure {
 	rows, most := make([]row, len(leaders)), 1e-9
 	for i, j := range leaders {
-		rows[i] = row{value: chance(a.Chosen[j]), class: "hollow", to: a.Chosen[j].Value, tip: fmt.Sprintf("%s scored %s; chosen: %s",
+		rows[i] = row{value: a.chance(a.Chosen[j]), class: "hollow", to: a.Chosen[j].Value, tip: fmt.Sprintf("%s scored %s; chosen: %s",
 			text.Shorten(a.Table.Name(j), nameWidth), percent(a.Table.Mean(j)), share(a.Chosen[j]))}
 		rows[i].value, _, _ = strings.Cut(rows[i].value, " = ") // the table has the fraction
 		if a.Contenders[j] {

@@ -88,7 +88,7 @@ func (a Analysis) dropTable() numberTable {
 	}
 	var columns [][]string
 	for i, eps := range a.Procedure.Eps {
-		columns = append(columns, []string{inPoints(eps), chance(a.Q[i]), chance(at(a.R, i))})
+		columns = append(columns, []string{inPoints(eps), a.chance(a.Q[i]), a.chance(at(a.R, i))})
 	}
 	return newNumberTable("The chance of a drop", labels, columns, a.splitBasis())
 }

@@ -54,7 +54,7 @@ func addOptionFlags(command *cobra.Command, options *overfit.Options) {
 	addTiesFlag(command, &options.Ties)
 	names := overfit.MethodNames()
 	addFlag(command, &options.Method, "method", "M", overfit.ParseMethod,
-		names[0]+" (default), "+strings.Join(names[1:3], ", ")+",\n"+strings.Join(names[3:], ", "), names...)
+		names[0]+" (default), "+strings.Join(names[1:], ", "), names...)
 	addSplitsFlag(command, &options.Splits)
 	addFlag(command, &options.Confidence, "confidence", "P", parseConfidence, "level of the bounds (default 0.95)")
 	addSeedFlag(command, &options.Seed)

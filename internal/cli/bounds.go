@@ -30,7 +30,7 @@ func newBoundsCommand() *cobra.Command {
 	addJSONFlag(command, &json)
 	page.addTo(command)
 	addOptionFlags(command, &options.Options)
-	addFlag(command, &options.Dimension, "vc-dimension", "H", between[int](1, 1e9), "VC dimension of the candidates' family (default:\nthe least that their number allows)")
+	addFlag(command, &options.Dimension, "vc-dimension", "H", between[int](1, 1e9), "VC dimension of the candidates' family (default: the least that their number allows)")
 	command.Flags().Bool("uniform", true, "R is always given")
 	command.Flags().Lookup("uniform").Hidden = true
 	flags := addInputFlags(command)

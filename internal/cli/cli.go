@@ -87,6 +87,7 @@ func execute(ctx context.Context, args []string) (err error) {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", fmt.Sprintf(".FlagUsagesWrapped %d ", text.Columns)))
 	for _, constructor := range commands {
 		root.AddCommand(constructor())
 	}

@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,10 +36,12 @@ func addFlag[T any](command *cobra.Command, into *T, name, placeholder string, p
 	}
 }
 
+var thousands = regexp.MustCompile(`[,_](\d{3})`)
+
 // between returns a parser of whole numbers in a range. It takes 1e6 and 1,000,000 too.
 func between[N int | int64](low, high N) func(string) (N, error) {
 	return func(value string) (N, error) {
-		x, err := strconv.ParseFloat(strings.NewReplacer(",000", "000", "_", "").Replace(value), 64)
+		x, err := strconv.ParseFloat(thousands.ReplaceAllString(value, "$1"), 64)
 		if err != nil || x < float64(low) || x > float64(high) || x != float64(N(x)) {
 			return 0, fmt.Errorf("give a whole number from %d to %d", low, high)
 		}
@@ -55,7 +58,7 @@ func addEpsFlag(command *cobra.Command, into *[]split.Eps) {
 	addFlag(command, into, "eps", "LIST", func(value string) ([]split.Eps, error) {
 		more, err := split.ParseEpsList(value)
 		return append(*into, more...), err
-	}, "drops to report, such as 0.02,1/20 (default: a range\nthat suits the data)")
+	}, "drops to report, such as 0.02,1/20 (default: a range that suits the data)")
 }
 
 func addTiesFlag(command *cobra.Command, into *split.Ties) {
@@ -64,11 +67,17 @@ func addTiesFlag(command *cobra.Command, into *split.Ties) {
 }
 
 func addSeedFlag(command *cobra.Command, into *uint64) {
-	command.Flags().Uint64Var(into, "seed", 0, "the same seed gives the same output")
+	addFlag(command, into, "seed", "N", func(value string) (uint64, error) {
+		seed, err := strconv.ParseUint(value, 10, 64)
+		if err != nil {
+			return 0, errors.New("give a whole number of 0 or more")
+		}
+		return seed, nil
+	}, "the same seed gives the same output")
 }
 
 func addSplitsFlag(command *cobra.Command, into *int64) {
-	addFlag(command, into, "splits", "N", between[int64](1, 1e13), "random splits to draw (default: enough for the\nprinted digits)")
+	addFlag(command, into, "splits", "N", between[int64](1, 1e13), "random splits to draw (default: enough for the printed digits)")
 }
 
 func addThreadsFlag(command *cobra.Command, into *int) {

@@ -26,7 +26,7 @@ func newGraphCommand() *cobra.Command {
 	command.Flags().SortFlags = false
 	addJSONFlag(command, &json)
 	command.Flags().BoolVar(&dot, "dot", false, "print the graph for Graphviz in place of text")
-	addFlag(command, &layers, "layers", "N", between[int](1, 1e9), "show the N best layers (default 12 in text,\nall with --dot)")
+	addFlag(command, &layers, "layers", "N", between[int](1, 1e9), "show the N best layers (default 12 in text, all with --dot)")
 	command.MarkFlagsMutuallyExclusive("json", "dot")
 	command.MarkFlagsMutuallyExclusive("json", "layers")
 	flags := addInputFlags(command)

@@ -47,8 +47,8 @@ func addDataFlags(command *cobra.Command) *dataFlags {
 		return nil
 	}
 	flags.SortFlags = false
-	flags.StringVar(&f.columns.Class, "class", "", "the class `COLUMN`: a name, a number from 1, or last\n(default: the one named class, label or target)")
-	flags.StringSliceVar(&f.columns.Features, "features", nil, "the `COLUMNS` to learn from, such as age,4-9 (default:\nall but ids and constants)")
+	flags.StringVar(&f.columns.Class, "class", "", "the class `COLUMN`: a name, a number from 1, or last (default: the one named class, label or target)")
+	flags.StringSliceVar(&f.columns.Features, "features", nil, "the `COLUMNS` to learn from, such as age,4-9 (default: all but ids and constants)")
 	flags.StringSliceVar(&f.columns.Ignore, "ignore", nil, "`COLUMNS` to leave out")
 	addFileFlags(command, &f.file)
 	addJSONFlag(command, &f.json)

@@ -30,7 +30,7 @@ func newLinearCommand() *cobra.Command {
 		Example: "  overfit learn linear points.csv --class colour\n  overfit learn linear points.csv --class colour --table | overfit graph -",
 	}
 	flags, layers := addClassifierFlags(command, split.Random), 0
-	addFlag(command, &layers, "layers", "N", between[int](1, 1e9), "keep the best N error counts (default all in the\nplane, and 4 above it)")
+	addFlag(command, &layers, "layers", "N", between[int](1, 1e9), "keep the best N error counts (default all in the plane, and 4 above it)")
 	command.RunE = flags.run("linear", func(ctx context.Context, sample linear.Sample) (*linear.Family, error) {
 		return linear.Classifiers(ctx, sample, linear.Options{Layers: layers, Work: flags.options.Work})
 	})

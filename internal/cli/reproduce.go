@@ -38,7 +38,7 @@ func newReproduceCommand() *cobra.Command {
 	var folder string
 	var json bool
 	command.Flags().SortFlags = false
-	command.Flags().StringVar(&folder, "out", "", "write the pictures, their numbers and an index page\ninto `DIR`")
+	command.Flags().StringVar(&folder, "out", "", "write the pictures, their numbers and an index page into `DIR`")
 	command.Flags().StringVar(&settings.Data, "data", "", "the `DIR` that holds the seven UCI files")
 	addJSONFlag(command, &json)
 	addSeedFlag(command, &settings.Seed)
