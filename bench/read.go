@@ -27,21 +27,12 @@ const readOnly = "-read-only"
 func init() {
 	suites["read"] = readSuite
 	if len(os.Args) == 3 && os.Args[1] == readOnly {
-		idle := peakMemory()
+		idle := residentPeak(os.Getpid())
 		first := fastest(1, func() { loadTable(os.Args[2]) })
-		peak := peakMemory()
+		peak := residentPeak(os.Getpid())
 		fmt.Println(int64(min(first, fastest(2, func() { loadTable(os.Args[2]) }))), peak-idle)
 		os.Exit(0)
 	}
-}
-
-// peakMemory returns the most bytes that have been resident, or 0 where the system does not tell.
-func peakMemory() int64 {
-	status, _ := os.ReadFile("/proc/self/status")
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kilobytes int64
-	_, _ = fmt.Sscan(rest, &kilobytes)
-	return kilobytes << 10
 }
 
 // A readCase is a format, and a size at which to read it.

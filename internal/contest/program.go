@@ -6,6 +6,7 @@ package contest
 import (
 	"context"
 	"math/bits"
+	"runtime"
 
 	"github.com/overfit/overfit/internal/kernel"
 	"github.com/overfit/overfit/internal/parallel"
@@ -48,6 +49,11 @@ const (
 // Compile plans for a run of about so many blocks. largest is the greatest total.
 func Compile(ctx context.Context, vectors []matrix.Digits, units, largest int, blocks int64, work split.Work) (*Program, error) {
 	j := job{vectors: vectors, units: units, width: max(1, bits.Len(uint(largest))), threads: work.Threads}
+	// A plan takes up to twice the table's memory, and an analysis makes several in
+	// turn. Left to itself, the collector would let them pile up.
+	if int64(len(vectors))*int64(len(vectors[0]))*int64(units) > 1<<27 {
+		runtime.GC()
+	}
 	tree, err := planTree(ctx, j, blocks)
 	if err != nil {
 		return nil, err
