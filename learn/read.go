@@ -22,6 +22,9 @@ type Columns struct {
 	Class    string   // if empty, the column named class, label or target
 	Features []string // if nil, all others but those that are constant or name the items
 	Ignore   []string
+	// Points says that the rows are points, of which a coordinate may count upwards
+	// or never change. Such a column is then kept where few others remain.
+	Points bool
 }
 
 // An Input is a data set with an account of how it was read.
@@ -89,7 +92,7 @@ func (r *reader) read(columns Columns) error {
 		}
 	}
 	if chosen == nil {
-		parsed = r.dropUseless(parsed)
+		parsed = r.dropUseless(parsed, columns.Points)
 	}
 	return r.assemble(parsed)
 }
@@ -242,19 +245,25 @@ func brief(list []string) string {
 
 // dropUseless leaves out constant columns and ids. In a file sorted by class, a
 // row number would give the class away.
-func (r *reader) dropUseless(columns []column) []column {
-	informative := 0
+func (r *reader) dropUseless(columns []column, points bool) []column {
+	informative, varying, enough := 0, 0, 1
+	if points {
+		enough = 2
+	}
 	for _, c := range columns {
 		if c.role == informs {
 			informative++
+		}
+		if c.role == informs || c.role == counts {
+			varying++
 		}
 	}
 	var constants, ids []string
 	columns = slices.DeleteFunc(columns, func(c column) bool {
 		switch {
-		case c.role == constant:
+		case c.role == constant && (varying > 0 || !points):
 			constants = append(constants, r.name(c.index))
-		case c.role == identifies, c.role == counts && informative >= 2:
+		case c.role == identifies, c.role == counts && informative >= enough:
 			ids = append(ids, r.name(c.index))
 		default:
 			return false

@@ -29,6 +29,7 @@ func repeated(line func(i int) string) (lines []string) {
 
 func TestFromGrid(t *testing.T) {
 	mixed := repeated(func(i int) string { return fmt.Sprintf("%d|%d|name%d|7|%d.5|%c", 101+i, i%4, i, i%7, 'a'+i/15) })
+	numbered := gridOf("n|x|y", repeated(func(i int) string { return fmt.Sprintf("%d|%d|%d", i, i%7, i/15) })...)
 	for name, c := range map[string]struct {
 		grid    *load.Grid
 		columns Columns
@@ -41,10 +42,13 @@ func TestFromGrid(t *testing.T) {
 		"chosen features":    {gridOf("", mixed...), Columns{Class: "6", Features: []string{"1-2", "x4"}, Ignore: []string{"2"}}, "[{x1 []} {x4 []}] [a b] [130 7]"},
 		"a lone coordinate counts": {gridOf("t|y", repeated(func(i int) string { return fmt.Sprintf("%d|%d", i, i/9) })...), Columns{Class: "y"},
 			"[{t []}] [0 1 2 3] [29]"},
-		"an id by name":       {gridOf("PatientId|paid|y", "5|1|a", "9|2|b"), Columns{Class: "Y"}, "[{paid []}] [a b] [2]"},
-		"a header among rows": {gridOf("", "sky|play", "sun|yes", "rain|no"), Columns{Class: "play"}, "[{sky [rain sun]}] [no yes] [0]"},
-		"commas":              {gridOf("", "950|1,5|a", "1,200|1,250|b"), Columns{Class: "3"}, "[{x1 []} {x2 []}] [a b] [1200 1.25]"},
-		"units":               {gridOf("", "$1,200|5.1 cm|1st|é", "$950|?|2nd|e\u0301", "$７|4 cm|2nd|b"), Columns{Class: "4"}, "[{x1 []} {x2 []} {x3 [1st 2nd]}] [b é] [7 4 1]"},
+		"a row number beside one feature": {numbered, Columns{Class: "y"}, "[{x []}] [0 1] [1]"},
+		"a coordinate that counts":        {numbered, Columns{Class: "y", Points: true}, "[{n []} {x []}] [0 1] [29 1]"},
+		"one point":                       {gridOf("", "1|2|a", "1|2|b"), Columns{Class: "3", Points: true}, "[{x1 []} {x2 []}] [a b] [1 2]"},
+		"an id by name":                   {gridOf("PatientId|paid|y", "5|1|a", "9|2|b"), Columns{Class: "Y"}, "[{paid []}] [a b] [2]"},
+		"a header among rows":             {gridOf("", "sky|play", "sun|yes", "rain|no"), Columns{Class: "play"}, "[{sky [rain sun]}] [no yes] [0]"},
+		"commas":                          {gridOf("", "950|1,5|a", "1,200|1,250|b"), Columns{Class: "3"}, "[{x1 []} {x2 []}] [a b] [1200 1.25]"},
+		"units":                           {gridOf("", "$1,200|5.1 cm|1st|é", "$950|?|2nd|e\u0301", "$７|4 cm|2nd|b"), Columns{Class: "4"}, "[{x1 []} {x2 []} {x3 [1st 2nd]}] [b é] [7 4 1]"},
 		"a misspelt class": {gridOf("", append(repeated(func(i int) string { return fmt.Sprintf("%d|a", i%3) }), "1|a.")...), Columns{Class: "2"},
 			"[{x1 []}] [a a.] [1] lone_class"},
 		"a word among numbers": {gridOf("", append(repeated(func(i int) string { return fmt.Sprintf("%d.5|%d", i, i%2) }), "unknown|1")...), Columns{Class: "2"},

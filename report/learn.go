@@ -76,7 +76,7 @@ func dataSetLines(input *learn.Input) string {
 
 // outcomeLines gives the two mean errors, and Q at each level.
 func outcomeLines(o learn.Outcome) string {
-	rows := [][]string{{"eps", "Q", "effective classifiers"}}
+	rows := [][]string{{"eps", "Q", "effective candidates"}}
 	for _, level := range o.Levels {
 		effective := "-"
 		if level.Factors != nil {

@@ -69,6 +69,7 @@ type classifierFlags struct {
 
 func addClassifierFlags(command *cobra.Command, ties split.Ties) *classifierFlags {
 	f := &classifierFlags{dataFlags: addDataFlags(command), options: overfit.Options{Ties: ties}}
+	f.columns.Points = true
 	command.Flags().StringVar(&f.positive, "positive", "", "the `CLASS` that stands against the rest")
 	command.Flags().BoolVar(&f.table, "table", false, "print the classifiers' table as CSV instead")
 	command.Flags().StringVar(&f.out, "out", "", "also write that table to `FILE`")

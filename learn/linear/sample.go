@@ -65,13 +65,17 @@ func SampleOf(data *learn.Data, positive string) (sample Sample, reading []strin
 	if missing := len(data.Rows) - len(sample.Points); missing > 0 {
 		reading = append(reading, fmt.Sprintf("Left out %s with a missing value.", text.Count(missing, "row")))
 	}
-	if positive == "" && len(used) == 1 && !rising(sample) {
-		class = 0
-		for i := range sample.Positive {
-			sample.Positive[i] = !sample.Positive[i]
+	reason := ""
+	if positive == "" && len(used) == 1 {
+		reason = ", which lies above the best threshold on all items"
+		if !rising(sample) {
+			class = 0
+			for i := range sample.Positive {
+				sample.Positive[i] = !sample.Positive[i]
+			}
 		}
 	}
-	return sample, append(reading, fmt.Sprintf("The positive class is %s, and the points are (%s).", data.Classes[class], list(sample.Names))), nil
+	return sample, append(reading, fmt.Sprintf("The points are (%s). The positive class is %s%s.", list(sample.Names), data.Classes[class], reason)), nil
 }
 
 func list(names []string) string { return text.Shorten(strings.Join(names, ", "), 200) }

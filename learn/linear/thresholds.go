@@ -31,6 +31,9 @@ func Thresholds(sample Sample) (*Family, error) {
 		name = sample.Names[0]
 	}
 	family := &Family{Layers: bound.Profile{}, Whole: true, Counted: true, Lowest: true}
+	if !rising(sample) {
+		family.warn("reversed", "The positive class fits better below a threshold, and these classifiers put it above. overfit learn linear tries both directions.")
+	}
 	var columns []matrix.Column
 	l := allNegative(sample)
 	add := func(test string, t float64) {
