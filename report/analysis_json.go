@@ -3,7 +3,6 @@ package report
 import (
 	"io"
 	"math"
-	"strings"
 
 	"github.com/overfit/overfit"
 	"github.com/overfit/overfit/estimate"
@@ -14,39 +13,6 @@ type Analysis struct {
 	overfit.Result
 	Source  string   // what was read
 	Reading []string // how it was read
-}
-
-type inputJSON struct {
-	Source     string   `json:"source,omitempty"`
-	Reading    []string `json:"reading,omitempty"`
-	Items      int      `json:"items"`
-	Candidates int      `json:"candidates"`
-	Distinct   int      `json:"distinct"`
-	Groups     int      `json:"groups,omitempty"`
-	Strata     int      `json:"strata,omitempty"`
-	Graded     bool     `json:"graded,omitempty"`
-}
-
-type methodJSON struct {
-	Name      overfit.Method `json:"name"`
-	Train     int            `json:"train"`
-	Test      int            `json:"test"`
-	Ties      string         `json:"ties"`
-	Splits    int64          `json:"splits,omitempty"`
-	Seed      *uint64        `json:"seed,omitempty"`
-	Dropped   int            `json:"dropped,omitempty"`
-	DropBound float64        `json:"drop_bound,omitempty"`
-}
-
-func methodOf(p overfit.Procedure) methodJSON {
-	out := methodJSON{
-		Name: p.Method, Train: p.Train, Test: p.Test(), Ties: p.Ties.String(),
-		Splits: p.Splits, Dropped: p.Dropped, DropBound: p.DropBound,
-	}
-	if p.Method == overfit.MonteCarlo {
-		out.Seed = &p.Seed
-	}
-	return out
 }
 
 type winnerJSON struct {
@@ -120,14 +86,6 @@ type analysisJSON struct {
 	Candidates     []candidateJSON   `json:"candidates"`
 	Warnings       []warningJSON     `json:"warnings"`
 	Text           string            `json:"text"`
-}
-
-// textOf returns a text report as a string. JSON carries it so that a program
-// can show the report without a second run.
-func textOf(write func(io.Writer) error) string {
-	var out strings.Builder
-	_ = write(&out) // a Builder does not fail
-	return out.String()
 }
 
 // JSON writes the analysis for programs.

@@ -17,23 +17,6 @@ import (
 const assumptions = "This assumes that new items are like these, that every candidate you tried is included, " +
 	"and that none was developed against these items."
 
-// lowerPercent rounds down, as a lower bound must.
-func lowerPercent(share float64) string { return fmt.Sprintf("%.1f%%", math.Floor(share*1000+1e-9)/10) }
-
-func confidencePercent(level float64) string {
-	return strconv.FormatFloat(100*level, 'g', 10, 64) + "%"
-}
-
-// points writes a difference of shares, with a second decimal where one would hide it.
-func points(difference float64) string {
-	if size := math.Abs(difference); size < 0.00005 {
-		return "0.0"
-	} else if size < 0.001 {
-		return fmt.Sprintf("%.2f", 100*difference)
-	}
-	return fmt.Sprintf("%.1f", 100*difference)
-}
-
 // expectedPercent leaves out the digits that only a few sampled splits decide.
 func (a Analysis) expectedPercent() string {
 	return percent(min(math.Round(a.Expected.Value*1e4)/1e4, a.Table.Mean(a.Winner)))
@@ -64,8 +47,8 @@ func (a Analysis) gainSentence(baseline string) string {
 	if a.Gain.Lower <= 0 {
 		conclusion = "so it may be no better"
 	}
-	return fmt.Sprintf("It leads %s by %s points. Expect about %s on new items, and at least %.1f with %s confidence, %s.",
-		baseline, points(a.Gain.Observed), points(a.Gain.Expected), math.Floor(a.Gain.Lower*1000)/10,
+	return fmt.Sprintf("It leads %s by %s points. Expect about %s on new items, and at least %s with %s confidence, %s.",
+		baseline, points(a.Gain.Observed), points(a.Gain.Expected), lowerPoints(a.Gain.Lower),
 		confidencePercent(a.Confidence), conclusion)
 }
 

@@ -2,11 +2,8 @@ package report
 
 import (
 	"io"
-	"maps"
-	"slices"
 
 	"github.com/overfit/overfit"
-	"github.com/overfit/overfit/bound"
 )
 
 // Bounds is a result of [overfit.Bounds] with an account of its input.
@@ -25,28 +22,6 @@ type boundJSON struct {
 	Radius     *int          `json:"radius,omitempty"`
 	Clusters   float64       `json:"clusters,omitempty"`
 	Note       string        `json:"note,omitempty"`
-}
-
-type factorsJSON struct {
-	Reference int           `json:"reference_errors"`
-	Effective *quantityJSON `json:"effective_shatter"`
-	Dimension float64       `json:"implied_dimension"`
-	R1        *quantityJSON `json:"r1"`
-	R2        *quantityJSON `json:"r2"`
-	R3        *quantityJSON `json:"r3"`
-	R4        *quantityJSON `json:"r4"`
-	Total     *quantityJSON `json:"total"`
-}
-
-// factorsOf returns nil for nil.
-func factorsOf(f *bound.Factors) *factorsJSON {
-	if f == nil {
-		return nil
-	}
-	return &factorsJSON{
-		f.Reference, quantityOf(f.Effective), f.Dimension,
-		quantityOf(f.R1), quantityOf(f.R2), quantityOf(f.R3), quantityOf(f.R4), quantityOf(f.Total),
-	}
 }
 
 type levelJSON struct {
@@ -69,19 +44,6 @@ type quantileJSON struct {
 type omissionJSON struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
-}
-
-type layerCountJSON struct {
-	Errors int `json:"errors"`
-	Count  int `json:"count"`
-}
-
-func layerCountsOf(counts map[int]int) []layerCountJSON {
-	var layers []layerCountJSON
-	for _, errors := range slices.Sorted(maps.Keys(counts)) {
-		layers = append(layers, layerCountJSON{errors, counts[errors]})
-	}
-	return layers
 }
 
 type boundedCandidateJSON struct {

@@ -3,13 +3,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/overfit/overfit"
-	"github.com/overfit/overfit/bound"
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/split"
 )
@@ -44,23 +42,6 @@ func (b Bounds) Text(w io.Writer) error {
 	out += b.certifiedTable() + b.factorTable() + "\n" + b.remarks()
 	_, err := io.WriteString(w, out+warningLines(b.Warnings))
 	return err
-}
-
-// distinctLines says what was read, for the reports that merge duplicates.
-func distinctLines(source string, reading []string, items, candidates, distinct int) string {
-	lines := text.Wrap("Read: ", fmt.Sprintf("%s by %s (%s distinct) from %s",
-		text.Count(items, "item"), text.Count(candidates, "candidate"), text.Number(distinct), source))
-	for _, sentence := range reading {
-		lines += text.Wrap("      ", sentence)
-	}
-	return lines
-}
-
-func wayOf(p overfit.Procedure) string {
-	if p.Method == overfit.MonteCarlo {
-		return "from " + text.Count(p.Splits, "random split")
-	}
-	return fmt.Sprintf("over all splits (%s)", p.Method)
 }
 
 // labels lists the bounds' names under the given rows, marking the estimates.
@@ -132,8 +113,7 @@ func (b Bounds) certifiedTable() string {
 	for i, row := range rows[half:] {
 		rows[i] = append(rows[i], "", row[0], row[1])
 	}
-	confidence := strconv.FormatFloat(100*b.Confidence, 'g', 12, 64)
-	return "\nThe eps that the drop stays below, with " + confidence + "% confidence\n" + text.Table("lllll", rows[:half])
+	return "\nThe eps that the drop stays below, with " + confidencePercent(b.Confidence) + " confidence\n" + text.Table("lllll", rows[:half])
 }
 
 func (b Bounds) factorTable() string {
@@ -147,16 +127,6 @@ func (b Bounds) factorTable() string {
 		return ""
 	}
 	return "\nWhy the VC bound, D × 1.5 exp(-eps² l), is above Q\n" + sideBySide(append([]string{"eps"}, factorLabels...), columns...)
-}
-
-var factorLabels = []string{"r1, splitting", "r2, similarity", "r3, worst error count", "r4, exponential", "their product", "effective candidates", "their VC dimension"}
-
-func factorCells(f bound.Factors) []string {
-	var cells []string
-	for _, q := range []split.Quantity{f.R1, f.R2, f.R3, f.R4, f.Total, f.Effective} {
-		cells = append(cells, magnitude(q, 3))
-	}
-	return append(cells, fmt.Sprintf("%.2f", f.Dimension))
 }
 
 func (b Bounds) remarks() string {
@@ -200,51 +170,4 @@ func (b Bounds) remarks() string {
 		}
 	}
 	return out
-}
-
-// magnitude writes a value that may be far above 1, without its error.
-func magnitude(q split.Quantity, digits int) string {
-	switch {
-	case q.Kind == split.Absent:
-		return "-"
-	case q.Value >= math.Pow10(digits)-0.5 && q.Value < 999_999:
-		return text.Number(int(math.Round(q.Value)))
-	}
-	return decimal(q, digits)
-}
-
-func shortFraction(q split.Quantity) string {
-	if q.Kind != split.Exact || len(q.Exact.RatString()) > longestFraction {
-		return ""
-	}
-	return q.Exact.RatString()
-}
-
-// sideBySide puts columns beside their labels, and goes on in another table
-// where the screen is full. A column with nothing below its title is left out.
-func sideBySide(labels []string, columns ...[]string) string {
-	const widest = 30
-	width := func(cells []string) int {
-		most := 0
-		for _, cell := range cells {
-			most = max(most, text.Width(cell))
-		}
-		return 2 + min(most, widest)
-	}
-	columns = slices.DeleteFunc(columns, func(cells []string) bool { return strings.Join(cells[1:], "") == "" })
-	var tables []string
-	for len(columns) > 0 {
-		shown := [][]string{labels}
-		for used := width(labels); len(columns) > 0 && used+width(columns[0]) <= text.Columns; columns = columns[1:] {
-			shown, used = append(shown, columns[0]), used+width(columns[0])
-		}
-		rows := make([][]string, len(labels))
-		for _, column := range shown {
-			for i, cell := range column {
-				rows[i] = append(rows[i], text.Shorten(cell, widest))
-			}
-		}
-		tables = append(tables, text.Table("l"+strings.Repeat("r", len(shown)-1), rows))
-	}
-	return strings.Join(tables, "\n")
 }

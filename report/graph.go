@@ -41,12 +41,9 @@ func (g Graph) Text(w io.Writer) error {
 	const screenful = 12
 	set, profile, forest := g.Graph.Set, g.Graph.Profile(), g.Graph.Forest()
 	shown, layers := g.shownLayers(screenful)
-	withFraction := func(r *big.Rat) string {
+	ratio := func(r *big.Rat) string {
 		q := split.Exactly(r)
-		if fraction := shortFraction(q); fraction != "" && !r.IsInt() {
-			return decimal(q, 3) + " = " + fraction
-		}
-		return decimal(q, 3)
+		return withFraction(decimal(q, 3), q)
 	}
 	out := distinctLines(g.Source, g.Reading, set.Items, g.Table.Candidates(), len(set.Vectors)) + "\n"
 	out += "An edge joins two distinct candidates that differ on exactly one item.\n"
@@ -54,8 +51,8 @@ func (g Graph) Text(w io.Writer) error {
 		{"layers", fmt.Sprintf("%s, with %s to %s", text.Number(layers), text.Number(shown[0].Errors), text.Count(slices.Max(set.Errors), "error"))},
 		{"edges", text.Number(len(g.Graph.Edges))},
 		{"components", fmt.Sprintf("%s, the largest of %s", text.Number(len(forest.Sizes)), text.Count(slices.Max(forest.Sizes), "candidate"))},
-		{"mean connectivity", withFraction(profile.MeanConnectivity)},
-		{"separability", withFraction(profile.Separability)},
+		{"mean connectivity", ratio(profile.MeanConnectivity)},
+		{"separability", ratio(profile.Separability)},
 	})
 	out += "\nCandidates by errors (m) and by edges to the next layer (connectivity, q)\n" + profileTable(profile, shown)
 	if hidden := layers - len(shown); hidden > 0 {

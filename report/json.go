@@ -5,7 +5,11 @@ package report
 import (
 	"encoding/json"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
+	"github.com/overfit/overfit"
 	"github.com/overfit/overfit/split"
 )
 
@@ -77,4 +81,58 @@ func writeJSON(w io.Writer, report any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(report)
+}
+
+type layerCountJSON struct {
+	Errors int `json:"errors"`
+	Count  int `json:"count"`
+}
+
+func layerCountsOf(counts map[int]int) []layerCountJSON {
+	var layers []layerCountJSON
+	for _, errors := range slices.Sorted(maps.Keys(counts)) {
+		layers = append(layers, layerCountJSON{errors, counts[errors]})
+	}
+	return layers
+}
+
+type inputJSON struct {
+	Source     string   `json:"source,omitempty"`
+	Reading    []string `json:"reading,omitempty"`
+	Items      int      `json:"items"`
+	Candidates int      `json:"candidates"`
+	Distinct   int      `json:"distinct"`
+	Groups     int      `json:"groups,omitempty"`
+	Strata     int      `json:"strata,omitempty"`
+	Graded     bool     `json:"graded,omitempty"`
+}
+
+type methodJSON struct {
+	Name      overfit.Method `json:"name"`
+	Train     int            `json:"train"`
+	Test      int            `json:"test"`
+	Ties      string         `json:"ties"`
+	Splits    int64          `json:"splits,omitempty"`
+	Seed      *uint64        `json:"seed,omitempty"`
+	Dropped   int            `json:"dropped,omitempty"`
+	DropBound float64        `json:"drop_bound,omitempty"`
+}
+
+func methodOf(p overfit.Procedure) methodJSON {
+	out := methodJSON{
+		Name: p.Method, Train: p.Train, Test: p.Test(), Ties: p.Ties.String(),
+		Splits: p.Splits, Dropped: p.Dropped, DropBound: p.DropBound,
+	}
+	if p.Method == overfit.MonteCarlo {
+		out.Seed = &p.Seed
+	}
+	return out
+}
+
+// textOf returns a text report as a string. JSON carries it so that a program
+// can show the report without a second run.
+func textOf(write func(io.Writer) error) string {
+	var out strings.Builder
+	_ = write(&out) // a Builder does not fail
+	return out.String()
 }

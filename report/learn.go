@@ -66,12 +66,8 @@ func outcomeOf(o *learn.Outcome) *outcomeJSON {
 }
 
 func dataSetLines(input *learn.Input) string {
-	lines := text.Wrap("Read: ", fmt.Sprintf("%s with %s from %s",
-		text.Count(len(input.Data.Rows), "item"), text.Count(len(input.Data.Features), "feature"), input.Source))
-	for _, sentence := range input.Reading {
-		lines += text.Wrap("      ", sentence)
-	}
-	return lines
+	size := text.Count(len(input.Data.Rows), "item") + " with " + text.Count(len(input.Data.Features), "feature")
+	return readLines(size, input.Source, input.Reading)
 }
 
 // outcomeLines gives the two mean errors, and Q at each level.
@@ -82,20 +78,14 @@ func outcomeLines(o learn.Outcome) string {
 		if level.Factors != nil {
 			effective = magnitude(level.Factors.Effective, 3)
 		}
-		rows = append(rows, []string{text.Shorten(level.Eps.String(), 12), withFraction(level.Q), effective})
+		chance := withFraction(probability(level.Q, 4), level.Q)
+		if level.Q.Kind == split.Estimate && level.Q.Value == 1 {
+			chance = fmt.Sprintf("above %.4g", 1-roundUp(1-level.Q.Low))
+		}
+		rows = append(rows, []string{text.Shorten(level.Eps.String(), 12), chance, effective})
 	}
 	return text.Table("ll", [][]string{{"test error", share(o.MeanTestError)}, {"train error", share(o.MeanTrainError)}}) +
 		"\nThe chance (Q) that the test error is above the train error by at least eps\n" + text.Table("llr", rows)
-}
-
-func withFraction(q split.Quantity) string {
-	if q.Kind == split.Estimate && q.Value == 1 {
-		return fmt.Sprintf("above %.4g", 1-roundUp(1-q.Low))
-	}
-	if fraction := shortFraction(q); strings.Contains(fraction, "/") {
-		return probability(q, 4) + " = " + fraction
-	}
-	return probability(q, 4)
 }
 
 // profileLine lists the first layers of a profile.

@@ -49,10 +49,8 @@ func share(q split.Quantity) string {
 	case q.Log10 != 0:
 		q.Log10 += 2
 		return decimal(q, 2) + "%"
-	case q.Kind == split.Exact && len(q.Exact.RatString()) <= longestFraction && !q.Exact.IsInt():
-		return percent(q.Value) + " = " + q.Exact.RatString()
 	case q.Kind != split.Estimate:
-		return percent(q.Value)
+		return withFraction(percent(q.Value), q)
 	case q.Value == 0 && q.High > 0:
 		return "below " + percent(roundUp(q.High))
 	case q.Value == 1 && q.Low < 1:
@@ -98,10 +96,50 @@ func probability(q split.Quantity, digits int) string {
 	return fmt.Sprintf("%s ± %.1g", decimal(q, min(digits, 3)), q.Stderr)
 }
 
-func warningLines(warnings []split.Warning) string {
-	lines := ""
-	for _, warning := range warnings {
-		lines += text.Wrap("Note: ", warning.Message)
+// magnitude writes a value that may be far above 1, without its error.
+func magnitude(q split.Quantity, digits int) string {
+	switch {
+	case q.Kind == split.Absent:
+		return "-"
+	case q.Value >= math.Pow10(digits)-0.5 && q.Value < 999_999:
+		return text.Number(int(math.Round(q.Value)))
 	}
-	return lines
+	return decimal(q, digits)
+}
+
+func shortFraction(q split.Quantity) string {
+	if q.Kind != split.Exact || len(q.Exact.RatString()) > longestFraction {
+		return ""
+	}
+	return q.Exact.RatString()
+}
+
+// withFraction puts a quantity's fraction after its value, if it is short and not whole.
+func withFraction(value string, q split.Quantity) string {
+	if fraction := shortFraction(q); strings.Contains(fraction, "/") {
+		return value + " = " + fraction
+	}
+	return value
+}
+
+// lowerPercent rounds down, as a lower bound must.
+func lowerPercent(share float64) string { return fmt.Sprintf("%.1f%%", math.Floor(share*1000+1e-9)/10) }
+
+func confidencePercent(level float64) string {
+	return strconv.FormatFloat(100*level, 'g', 12, 64) + "%"
+}
+
+// points writes a difference of shares, with a second decimal where one would hide it.
+func points(difference float64) string {
+	if size := math.Abs(difference); size < 0.00005 {
+		return "0.0"
+	} else if size < 0.001 {
+		return fmt.Sprintf("%.2f", 100*difference)
+	}
+	return fmt.Sprintf("%.1f", 100*difference)
+}
+
+// lowerPoints is points for a lower bound, which must round down.
+func lowerPoints(difference float64) string {
+	return fmt.Sprintf("%.1f", math.Floor(difference*1000)/10)
 }

@@ -118,7 +118,7 @@ func (a Analysis) gainFigure() figure {
 	low, high := min(0, g.Lower, g.Expected), max(0.001, g.Observed, g.Expected)
 	x := percentAxis("Gain, in points", "", low-(high-low)/8, high+(high-low)/8)
 	p := a.verdictPlot(x, g.Observed, g.Expected, g.Lower,
-		[3]string{points(g.Observed) + " pt", points(g.Expected) + " pt", fmt.Sprintf("%.1f pt", math.Floor(g.Lower*1000)/10)})
+		[3]string{points(g.Observed) + " pt", points(g.Expected) + " pt", lowerPoints(g.Lower) + " pt"})
 	return newFigure("Its gain over the baseline",
 		"The winner is really better, "+a.confidenceWords()+", only if the wedge lies to the right of the dashed line at zero.", p, nil, a.verdictBases()...)
 }

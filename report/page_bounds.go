@@ -272,12 +272,6 @@ func factorBasis(level overfit.Level) basis {
 
 func (b Bounds) numberTables() []numberTable {
 	var values, ratios, factors [][]string
-	withFraction := func(value string, q split.Quantity) string {
-		if fraction := shortFraction(q); strings.Contains(fraction, "/") {
-			return value + " = " + fraction
-		}
-		return value
-	}
 	for _, level := range b.Levels {
 		eps := level.Eps.String()
 		values = append(values, b.column(eps, withFraction(probability(level.Q, 3), level.Q), withFraction(probability(level.R, 3), level.R),

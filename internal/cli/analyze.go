@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/overfit/overfit"
 	"github.com/overfit/overfit/load"
 	"github.com/overfit/overfit/report"
-	"github.com/overfit/overfit/split"
 )
 
 func init() { register(newAnalyzeCommand) }
@@ -38,41 +35,6 @@ func newAnalyzeCommand() *cobra.Command {
 		return flags.run(command, input)
 	}
 	return command
-}
-
-func needPaths(_ *cobra.Command, paths []string) error {
-	if len(paths) == 0 {
-		return errors.New("name a file of results, or - for standard input")
-	}
-	return nil
-}
-
-// addOptionFlags declares the flags of the options, whose values are the defaults.
-func addOptionFlags(command *cobra.Command, options *overfit.Options) {
-	addTrainFlag(command, &options.Train)
-	addEpsFlag(command, &options.Eps)
-	addTiesFlag(command, &options.Ties)
-	names := overfit.MethodNames()
-	addFlag(command, &options.Method, "method", "M", overfit.ParseMethod,
-		names[0]+" (default), "+strings.Join(names[1:], ", "), names...)
-	addSplitsFlag(command, &options.Splits)
-	addFlag(command, &options.Confidence, "confidence", "P", parseConfidence, "level of the bounds (default 0.95)")
-	addSeedFlag(command, &options.Seed)
-	addThreadsFlag(command, &options.Threads)
-	command.PreRun = func(command *cobra.Command, _ []string) {
-		// These methods are stated for the papers' tie rule.
-		if !command.Flags().Changed("ties") && (options.Method == overfit.Recurrent || options.Method == overfit.Chain) {
-			options.Ties = split.Pessimistic
-		}
-	}
-}
-
-func parseConfidence(value string) (float64, error) {
-	level, err := split.ParseEps(value)
-	if err != nil || level.Float() < 0.5 || level.Float() == 1 {
-		return 0, errors.New("give a level from 0.5 to below 1, such as 0.95 or 99%")
-	}
-	return level.Float(), nil
 }
 
 // analysisFlags are the flags that analyze and demo share.

@@ -54,10 +54,7 @@ func newBoundsCommand() *cobra.Command {
 		if err := page.write(command, options.Seed, result.HTML); err != nil {
 			return err
 		}
-		if json {
-			return result.JSON(command.OutOrStdout())
-		}
-		return result.Text(command.OutOrStdout())
+		return printReport(command, result, json)
 	}
 	return command
 }

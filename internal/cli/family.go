@@ -136,10 +136,7 @@ func newFamilyCommand() *cobra.Command {
 		if erase(); err != nil {
 			return err
 		}
-		if json {
-			return report.Family{Result: result}.JSON(command.OutOrStdout())
-		}
-		return report.Family{Result: result}.Text(command.OutOrStdout())
+		return printReport(command, report.Family{Result: result}, json)
 	}
 	return command
 }
@@ -162,10 +159,7 @@ func (p *familyParameters) addFlags(command *cobra.Command) {
 		return lengths, nil
 	}, "steps on each branch or axis")
 	addFlag(command, &p.boundary, "boundary", "m", count, "items that a candidate may get right or wrong")
-	addFlag(command, &p.layers, "layers", "t", func(value string) (*int, error) {
-		layers, err := count(value)
-		return &layers, err
-	}, "most errors beyond the base (default all)")
+	addFlag(command, &p.layers, "layers", "t", pointerTo(count), "most errors beyond the base (default all)")
 	addFlag(command, &p.both, "both", "m11", count, "items that both of a pair get wrong (default 0)")
 	addFlag(command, &p.first, "first", "m10", count, "items that the first alone gets wrong")
 	addFlag(command, &p.second, "second", "m01", count, "items that the second alone gets wrong")

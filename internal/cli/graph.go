@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/overfit/overfit/graph"
-	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/report"
 )
 
@@ -42,16 +41,11 @@ func newGraphCommand() *cobra.Command {
 		result := report.Graph{
 			Graph: built, Table: input.Table, Source: input.Source, Reading: input.Reading, Warnings: input.Warnings, Layers: layers,
 		}
-		switch {
-		case json:
-			return result.JSON(command.OutOrStdout())
-		case dot:
-			for _, warning := range input.Warnings {
-				command.PrintErr(text.Wrap("Note: ", warning.Message))
-			}
+		if dot {
+			printNotes(command, input.Warnings)
 			return result.DOT(command.OutOrStdout())
 		}
-		return result.Text(command.OutOrStdout())
+		return printReport(command, result, json)
 	}
 	return command
 }

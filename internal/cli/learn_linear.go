@@ -125,14 +125,12 @@ func (f *classifierFlags) run(kind string, list func(context.Context, linear.Sam
 			}
 		}
 		if !f.table {
-			return f.print(command, result)
+			return printReport(command, result, f.json)
 		}
 		for _, sentence := range input.Reading {
 			command.PrintErr(text.Wrap("Read: ", sentence))
 		}
-		for _, warning := range input.Warnings {
-			command.PrintErr(text.Wrap("Note: ", warning.Message))
-		}
+		printNotes(command, input.Warnings)
 		return writeTable(command.OutOrStdout())
 	}
 }

@@ -62,9 +62,7 @@ func newListTermsCommand() *cobra.Command {
 		if err != nil {
 			return outOfReachRemedy(input.Source, err, "keep fewer candidates, or use analyze")
 		}
-		for _, warning := range input.Warnings {
-			fmt.Fprint(command.ErrOrStderr(), text.Wrap("Note: ", warning.Message))
-		}
+		printNotes(command, input.Warnings)
 		return exact.SystemFile{System: system}.Write(command.OutOrStdout())
 	}
 	return command
@@ -102,13 +100,6 @@ func (f *termsFlags) question(table *matrix.Table) (split.Question, error) {
 		question.Eps = split.DefaultEps(sizes, 1-table.Mean(table.Best()))
 	}
 	return question, err
-}
-
-func (f *termsFlags) print(command *cobra.Command, result report.Terms) error {
-	if f.json {
-		return result.JSON(command.OutOrStdout())
-	}
-	return result.Text(command.OutOrStdout())
 }
 
 func newEvaluateTermsCommand() *cobra.Command {
@@ -160,7 +151,7 @@ holds the terms to that rule.`,
 			return outOfReachRemedy(source, err, "use fewer items")
 		}
 		result.Warnings = warnings
-		return flags.print(command, result)
+		return printReport(command, result, flags.json)
 	}
 	return command
 }
@@ -228,7 +219,7 @@ func pruning(command *cobra.Command, prepare func(*matrix.Set, *report.Terms) (e
 		}
 		result.Method, result.Answer = plan.Method, answer.PerColumn(set.Duplicates, ties)
 		result.Warnings = input.Warnings
-		return flags.print(command, result)
+		return printReport(command, result, flags.json)
 	}
 	return command
 }

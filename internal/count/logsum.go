@@ -27,10 +27,10 @@ func Peak(first, last int, logTerm func(int) float64) int {
 	return first + sort.Search(last-first, func(i int) bool { return logTerm(first+i+1) <= logTerm(first+i) })
 }
 
-// LogSumUnimodal returns the logarithm of the sum of exp(logTerm(i)) for i from
+// logSumUnimodal returns the logarithm of the sum of exp(logTerm(i)) for i from
 // first to last, for terms as in [Peak]. It visits those near the peak alone,
 // however small the peak is.
-func LogSumUnimodal(first, last int, logTerm func(int) float64) float64 {
+func logSumUnimodal(first, last int, logTerm func(int) float64) float64 {
 	if first > last {
 		return Never
 	}
@@ -43,7 +43,7 @@ func LogSumUnimodal(first, last int, logTerm func(int) float64) float64 {
 	return top + math.Log(sums[0]+sums[1])
 }
 
-// LogSumSmooth is [LogSumUnimodal] for terms that are smooth in i. A bell of
+// LogSumSmooth is [logSumUnimodal] for terms that are smooth in i. A bell of
 // width w that fades before both ends equals h times the sum of every h-th term,
 // to within exp(-2 pi^2 w^2 / h^2) by Poisson's formula. At h = w/2 that is far
 // below the rounding error, and the two halves of the sum confirm it.
@@ -62,7 +62,7 @@ func LogSumSmooth(first, last int, logTerm func(int) float64) float64 {
 			}
 		}
 	}
-	return LogSumUnimodal(first, last, logTerm)
+	return logSumUnimodal(first, last, logTerm)
 }
 
 // sumAround adds every stride-th term, relative to the top one, into two sums

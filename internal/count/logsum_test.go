@@ -15,7 +15,7 @@ func TestLogSumsOfAHypergeometricLaw(t *testing.T) {
 			last = min(last, high)
 			calls := 0
 			smooth := LogSumSmooth(low, last, func(s int) float64 { calls++; return law.LogProb(s) })
-			for _, got := range []float64{smooth, LogSumUnimodal(low, last, law.LogProb)} {
+			for _, got := range []float64{smooth, logSumUnimodal(low, last, law.LogProb)} {
 				if want := law.LogCDF(last); got != want && !(math.Abs(got-want) < 1e-12*max(1, -want)) {
 					t.Errorf("%v up to %d: got %v, want %v", law, last, got, want)
 				}

@@ -52,11 +52,11 @@ func (p Pair) Float(ctx context.Context, question split.Question, work split.Wor
 			}
 			return own.LogProb(s) + chance
 		})
-		chosen[a] = LogSumUnimodal(low, high, wins)
-		trainErrors[a] = LogSumUnimodal(max(low, 1), high, func(s int) float64 { return wins(s) + math.Log(float64(s)) })
-		testErrors[a] = LogSumUnimodal(low, high, func(s int) float64 { return wins(s) + math.Log(float64(errors-s)) })
+		chosen[a] = logSumUnimodal(low, high, wins)
+		trainErrors[a] = logSumUnimodal(max(low, 1), high, func(s int) float64 { return wins(s) + math.Log(float64(s)) })
+		testErrors[a] = logSumUnimodal(low, high, func(s int) float64 { return wins(s) + math.Log(float64(errors-s)) })
 		for e, eps := range question.Eps {
-			overfit[e][a] = LogSumUnimodal(low, min(high, question.Threshold(errors, eps)), wins)
+			overfit[e][a] = logSumUnimodal(low, min(high, question.Threshold(errors, eps)), wins)
 		}
 		return ctx.Err()
 	})
@@ -108,7 +108,7 @@ func (p Pair) logUniform(sizes split.Sizes, eps split.Eps) float64 {
 	low, high := own.Support()
 	rest := sizes.Items - errors[0]
 	low = max(low, first+1, sizes.Train-(rest-p.Only[1])-second)
-	return LogAdd(own.LogCDF(first), LogSumUnimodal(low, high, func(s int) float64 {
+	return LogAdd(own.LogCDF(first), logSumUnimodal(low, high, func(s int) float64 {
 		shared := hypergeom.Dist{Items: errors[0], Marked: p.Both, Drawn: s}
 		added := hypergeom.Dist{Items: rest, Marked: p.Only[1], Drawn: sizes.Train - s}
 		return own.LogProb(s) + logSumAtMost(shared, added, second)
