@@ -153,6 +153,6 @@ func (c *census) addTo(law *split.Law) {
 		count := big.NewInt(splits)
 		count.Mul(count, big.NewInt(int64(c.columns(int(key.candidate)))))
 		sizes := split.Sizes{Items: c.losses.Capacity, Train: int(key.train)}
-		law.AddSized(int(key.candidate), int(key.trainLoss), sizes, count, int(key.among))
+		law.Add(int(key.candidate), int(key.trainLoss), sizes, count, int(key.among))
 	}
 }

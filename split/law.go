@@ -17,21 +17,16 @@ type cell struct {
 
 type pick struct {
 	candidate, trainErrors int
-	sizes                  Sizes // zero for those of the question
+	sizes                  Sizes
 }
 
 // NewLaw returns an empty law for candidates with the given errors on all items.
 func NewLaw(errors []int) *Law { return &Law{errors: errors, counts: map[cell]*big.Int{}} }
 
-// Add records splits/among splits that choose the candidate with the given
-// train errors. among is 1, except where a random tie shares a split out.
-func (w *Law) Add(candidate, trainErrors int, splits *big.Int, among int) {
-	w.AddSized(candidate, trainErrors, Sizes{}, splits, among)
-}
-
-// AddSized is [Law.Add] for splits whose error rates are taken over other sizes
-// than the question's, as with groups and graded scores.
-func (w *Law) AddSized(candidate, trainErrors int, sizes Sizes, splits *big.Int, among int) {
+// Add records splits/among splits that choose the candidate with the given train
+// errors. among is 1, except where a random tie shares a split out. The error
+// rates are taken over the given sizes, which groups make vary between splits.
+func (w *Law) Add(candidate, trainErrors int, sizes Sizes, splits *big.Int, among int) {
 	if splits.Sign() != 0 {
 		addAt(w.counts, cell{pick{candidate, trainErrors, sizes}, among}, splits)
 	}
@@ -56,9 +51,6 @@ func (w *Law) Answer(question Question) Answer {
 	}
 	for p, count := range w.commonCounts() {
 		sizes, errors := p.sizes, w.errors[p.candidate]
-		if sizes == (Sizes{}) {
-			sizes = question.Sizes
-		}
 		total.Add(&total, count)
 		addAt(chosen, p.candidate, count)
 		rateOver := sizes
