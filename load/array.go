@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -16,7 +17,7 @@ func (l *loader) readArray(array *grid.Array) error {
 	if l.options.Transpose {
 		items, candidates = candidates, items
 	}
-	if err := checkSize(items, candidates); err != nil {
+	if err := cmp.Or(checkSize(items, candidates), array.Short); err != nil {
 		return err
 	}
 	for _, name := range grid.Numbered(candidates) {

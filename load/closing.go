@@ -15,6 +15,9 @@ func (r *rowReader) readRows() error {
 	const mostHeld = 10
 	var held []grid.Row
 	for {
+		if err := r.census(); err != nil {
+			return err
+		}
 		row, err := r.table.Next()
 		if err == io.EOF {
 			return r.release(held, true)
@@ -42,8 +45,9 @@ func (r *rowReader) readRows() error {
 }
 
 func (r *rowReader) release(held []grid.Row, atEnd bool) error {
+	closed := false
 	for i, row := range held {
-		if r.sumsUp(row, false) || atEnd && !slices.ContainsFunc(held[i:], func(later grid.Row) bool { return !r.sumsUp(later, true) }) {
+		if closed = closed || atEnd && r.closeTable(held[i:]); closed || r.sumsUp(row, false) {
 			r.say("Skipped %s %d, which sums up the table", r.table.Unit, row.Line)
 			continue
 		}
@@ -58,6 +62,19 @@ func (r *rowReader) release(held []grid.Row, atEnd bool) error {
 	return nil
 }
 
+// closeTable reports whether the last rows are no items. Below a row of true sums or
+// means may come others, such as their standard errors, under any name without a digit.
+func (r *rowReader) closeTable(last []grid.Row) bool {
+	if !r.sumsUp(last[0], true) {
+		return false
+	}
+	proved := len(last) > 1 && r.rows >= 3 && r.addsUp(r.padded(last[0]))
+	return !slices.ContainsFunc(last[1:], func(row grid.Row) bool {
+		cells := r.padded(row)
+		return !r.sumsUp(row, true) && !(proved && r.isOdd(cells) && !r.hasDigit(cells))
+	})
+}
+
 func (r *rowReader) at(row *grid.Row, err error) error {
 	return &grid.LineError{Unit: r.table.Unit, Line: row.Line, Err: err}
 }
@@ -69,44 +86,61 @@ func (r *rowReader) mayClose(row *grid.Row) bool {
 			return true
 		}
 	}
-	return r.binary && r.packed == nil && r.block != nil && slices.ContainsFunc(r.scores, isFraction)
+	return r.packed == nil && r.block != nil && (r.binary || r.numbered && !r.hasDigit(row.Cells)) && slices.ContainsFunc(r.scores, isFraction)
+}
+
+// hasDigit reports whether a row's id or name has one.
+func (r *rowReader) hasDigit(cells []string) bool {
+	return slices.ContainsFunc(r.keys, func(f *field) bool { return strings.ContainsAny(cells[f.at], "0123456789") })
+}
+
+// isOdd reports whether a row has a value that is neither 0 nor 1.
+func (r *rowReader) isOdd(cells []string) bool {
+	return slices.ContainsFunc(r.values, func(f *field) bool {
+		value, kind := grid.Parse(cells[f.at])
+		return kind == grid.Percent || kind == grid.Text && r.label == nil || kind == grid.Number && value != 0 && value != 1
+	})
+}
+
+func (r *rowReader) padded(row grid.Row) []string {
+	return extend(slices.Clone(row.Cells), len(r.fields))
 }
 
 // sumsUp reports whether a row that was held back is no item: a total, a mean
 // or a footnote. Its name or its arithmetic must show it.
 func (r *rowReader) sumsUp(row grid.Row, atEnd bool) bool {
-	if r.rows == 0 {
+	if r.rows == 0 && (atEnd || len(r.survey.rows) < 3) {
 		return false
 	}
 	if len(row.Cells) == 1 && len(r.fields) > 1 {
 		return atEnd && (strings.Count(row.Cells[0], " ") >= 2 || strings.HasPrefix(row.Cells[0], "# "))
 	}
-	cells := append(slices.Clone(row.Cells), make([]string, max(0, len(r.fields)-len(row.Cells)))...)
+	cells := r.padded(row)
 	named := isSummary(cells[0])
 	for _, f := range r.keys {
 		if named = max(named, isSummary(cells[f.at])); cells[f.at] == "" {
 			named = max(named, maybeSummary)
 		}
 	}
-	odd := slices.ContainsFunc(r.values, func(f *field) bool {
-		value, kind := grid.Parse(cells[f.at])
-		return kind == grid.Percent || kind == grid.Text && r.label == nil || kind == grid.Number && value != 0 && value != 1
-	})
+	odd := r.isOdd(cells)
 	switch {
 	case !atEnd:
-		return named == sureSummary && odd
+		return odd && (named == sureSummary || r.rows == 0 && r.numbered && isSummary(cells[0]) != noSummary)
 	case named != noSummary && odd, named == sureSummary && !r.long():
 		return true
 	}
-	// Under a name in another language, only the arithmetic shows it. An id with a digit is no such name.
-	numbered := slices.ContainsFunc(r.keys, func(f *field) bool { return strings.ContainsAny(cells[f.at], "0123456789") })
-	suspect := named != noSummary || odd && !numbered && r.rows >= 3 && len(r.values) >= 2
-	return suspect && r.block != nil && r.label == nil && r.addsUp(cells)
+	// Under a name in another language, only the arithmetic shows it. An id with a digit is no such
+	// name, but a frame numbers the row that is added below its zeros and ones.
+	suspect := named != noSummary || odd && (!r.hasDigit(cells) || r.binary && r.rows >= 6) && r.rows >= 3 && len(r.values) >= 2
+	return suspect && r.addsUp(cells)
 }
 
 // addsUp reports whether a row holds the sums of the columns so far, or their
 // means to the digits shown.
 func (r *rowReader) addsUp(cells []string) bool {
+	if r.block == nil || r.label != nil {
+		return false
+	}
 	r.block.flush()
 	sums, means := true, true
 	for k, f := range r.values {

@@ -263,7 +263,7 @@ func (l *loader) account() {
 	if l.repeats > 0 {
 		l.say("%s averaged", text.Count(l.repeats, "repeat"))
 	}
-	if l.ignored != nil {
+	if len(l.ignored) > 0 {
 		l.say("Ignored: %s", list(l.ignored))
 	}
 	if l.doubtful != "" {

@@ -141,14 +141,17 @@ func (s *survey) looksTransposed(y *layout) bool {
 	}
 	// A first column called "prompt" may hold the questions, or the templates that were compared.
 	first := s.fields[0]
-	numbered = numbered && strings.Trim(values[0].name, "0123456789") != ""
+	// Bare numbers, as a frame has when it is turned, count only if they outnumber the names beside them.
+	bare := numbered && strings.Trim(values[0].name, "0123456789") == ""
+	turned := bare && first.text > 0 && s.table.Complete && len(values) > len(s.rows) && !grid.LooksLikeItem(s.rows[0].Cells[0])
+	numbered = numbered && !bare
 	if first.taken || first.scoring() || len(values) == 0 || len(s.usual(roleID, nil)) > 0 {
 		return false
 	}
 	if first.roles&roleVariant != 0 && first.roles&roleContent == 0 || first.key == "run" && first.text > 0 {
 		return numbered || !hasIDs && s.unique(first) && len(s.usual(roleScore|roleLoss, nil)) == 0
 	}
-	if numbered && first.key != "prompt" && first.key != "name" && first.roles == 0 {
+	if (numbered || turned) && first.key != "prompt" && first.key != "name" && first.roles == 0 {
 		s.warn("maybe_transposed", "Columns such as %s were read as candidates. If they are items, pass --transpose.", quote(values[0].name))
 	}
 	return numbered && (first.key == "prompt" || first.key == "name")
@@ -192,7 +195,8 @@ func (s *survey) layTransposed(y *layout) error {
 
 // findItem picks the column of ids, if there is one.
 func (s *survey) findItem(y *layout) {
-	long := y.candidate != nil
+	settings := s.settings()
+	long := y.candidate != nil || s.hasLoneScore(y) && slices.ContainsFunc(settings, func(f *field) bool { return s.distinct(f) > 1 && f.roles&roleContent == 0 })
 	varied := func(f *field) bool { return !f.scoring() && (long || 2*s.distinct(f) > len(s.rows)) }
 	plain := func(f *field) bool { return f.roles&^(roleScope|roleLooseID) == 0 && !f.measure }
 	hasLabel := y.label != nil || len(s.usual(roleLabel, nil)) > 0
@@ -209,20 +213,48 @@ func (s *survey) findItem(y *layout) {
 		}),
 		s.usual(roleLooseID, func(f *field) bool { return (long || s.unique(f)) && (f.at == 0 || !f.binary()) }),
 		s.free(func(f *field) bool {
+			_, last := ends(f.name)
+			return (last == "idx" || last == "index") && f.roles&^roleRepeat == 0 && f.outside > 0 && (long || s.unique(f))
+		}),
+		// A frame's own index runs on through all candidates.
+		s.free(func(f *field) bool { return long && f.name != "" && f.roles == 0 && s.counts(f) && !s.predicts(f, y) }),
+		s.free(func(f *field) bool {
 			isFirst := f.at == 0 && f.filled > 0 && plain(f) && !hasLabel && f.shares == 0 && varied(f) && (long || s.unique(f))
 			return f.roles&^roleLooseID == 0 && s.counts(f) && !s.predicts(f, y) || isFirst
 		}),
 		s.free(func(f *field) bool { return long && plain(f) && f.outside > 0 && s.distinct(f) > 1 }),
 	)
 	// In a long table, a column that differs in every row numbers the rows, not the items.
-	if long && s.distinct(y.candidate...) > 1 {
+	if y.candidate != nil && s.distinct(y.candidate...) > 1 {
 		if k := slices.IndexFunc(choices, func(f *field) bool { return !s.unique(f) && s.distinct(f) > 1 }); k > 0 && s.unique(choices[0]) {
 			choices = choices[k:]
 		}
 	}
-	if f := take(choices); f != nil {
-		y.item = []*field{f}
+	if levels := s.indexLevels(); levels != nil && !long && (len(choices) == 0 || choices[0].name == "") {
+		for _, f := range levels {
+			f.taken, y.item = true, levels
+		}
+	} else if f := take(choices); f != nil {
+		if y.item = []*field{f}; s.several && f.name == "" && len(s.rows) >= 3 && s.counts(f) {
+			s.warn("joined_by_index", "The files were joined on a first column that has no name and counts the rows. "+
+				"If their rows are not in one order, add the items' ids.")
+		}
 	}
+}
+
+// indexLevels returns the first columns, if they have no names and identify a row
+// only together. That is how pandas writes an index of several levels.
+func (s *survey) indexLevels() []*field {
+	levels := s.free(func(f *field) bool { return s.table.Headed && f.name == "" && f.filled == len(s.rows) })
+	if n := len(levels); n < 2 || levels[n-1].at != n-1 || s.unique(levels[0]) || s.distinct(levels...) < len(s.rows) {
+		return nil
+	}
+	return levels
+}
+
+// settings lists the free columns that are named as settings, and whose values recur.
+func (s *survey) settings() []*field {
+	return s.usual(roleVariant, func(f *field) bool { return 2*s.distinct(f) <= len(s.rows) })
 }
 
 func (s *survey) hasLoneScore(y *layout) bool {
@@ -243,7 +275,9 @@ func (s *survey) findVariants(y *layout) {
 	}
 	y.variant = slices.Concat(s.usual(roleCandidate, isSetting), s.usual(roleVariant, isSetting))
 	if y.candidate == nil && y.variant == nil && !s.several {
-		y.variant = s.free(func(f *field) bool { return (f.key == "run" || f.key == "runid" || f.key == "name") && isSetting(f) })
+		y.variant = s.free(func(f *field) bool {
+			return slices.Contains([]string{"run", "runid", "name", "trial", "trialid"}, f.key) && isSetting(f)
+		})
 	}
 	for _, f := range y.variant {
 		f.taken = true
@@ -263,12 +297,20 @@ func (s *survey) checkLayout(y *layout) error {
 	case y.item == nil && s.several:
 		return errNoIDs
 	case y.item == nil && len(y.values) == 1 && len(words) > 1 && s.distinct(words...) == len(s.rows):
-		return fmt.Errorf("it looks like a long table, with items and candidates in %s: name them with --item and --candidate", list(s.titles(words)))
+		return s.errLong(words)
+	case len(y.item) > 1 && len(y.values) == 1 && s.options.Item == nil && !s.several:
+		return s.errLong(y.item)
 	case y.item == nil || s.options.Candidate != nil && s.options.Item != nil:
 		return nil
 	}
 	cell := slices.Concat(y.item, y.scope, y.candidate, y.variant, s.usual(roleRepeat, nil))
 	repeats := s.distinct(cell...) < len(s.rows)
+	if y.lone { // a setting may be a number or a switch
+		words = append(words, s.free(func(f *field) bool {
+			return f.text == 0 && f.filled > 0 && (f.roles == roleLooseID || f.roles == 0 && !f.measure) &&
+				!namesScore(f.name) && !namesPrediction(f.name) && 2*s.distinct(f) <= len(s.rows)
+		})...)
+	}
 	if s.options.Item == nil {
 		words = append(words, s.usual(roleID, func(f *field) bool { return f.roles&roleRepeat == 0 })...)
 	}
@@ -280,6 +322,10 @@ func (s *survey) checkLayout(y *layout) error {
 		}
 	}
 	return nil
+}
+
+func (s *survey) errLong(keys []*field) error {
+	return fmt.Errorf("it looks like a long table, with items and candidates in %s: name them with --item and --candidate", list(s.titles(keys)))
 }
 
 func (s *survey) errToldApart(y *layout, f *field) error {

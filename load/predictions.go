@@ -70,6 +70,10 @@ func (s *survey) findPredictions(y *layout) (bool, error) {
 		return !(s.predicts(f, y) || namesPrediction(f.name) && f.roles&rolePrediction == 0 || strings.Contains(f.key, "pred") ||
 			f.scores() == f.filled && !s.counts(f))
 	})
+	// Beside svm_pred, a column svm_proba is no candidate.
+	if slices.ContainsFunc(values, func(f *field) bool { return !namesProbability(f.name) }) {
+		values = slices.DeleteFunc(values, func(f *field) bool { return namesProbability(f.name) && f.shares > 0 })
+	}
 	areScores := !slices.ContainsFunc(values, func(f *field) bool { return !f.scoring() || f.outside+f.text > 0 && s.predicts(f, y) })
 	unnamed := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return namesPrediction(f.name) })
 	switch {

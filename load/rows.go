@@ -2,6 +2,7 @@ package load
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -15,16 +16,19 @@ type rowReader struct {
 	*survey
 	*layout
 	mapping
-	focus   grid.Focus
-	keys    []*field // the columns that say whose row it is
-	unread  []*field // those without a name that were empty in the sample
-	block   *block   // of a wide table
-	names   index    // the candidates of a long or transposed table
-	itemOf  []int    // per value of a transposed table
-	ordered bool     // those are the first items, in order
-	binary  bool     // so far every score is 0 or 1
-	rows    int
-	moved   *field // a steady column that changed after the sample
+	focus    grid.Focus
+	keys     []*field // the columns that say whose row it is
+	unread   []*field // those without a name that were empty in the sample
+	block    *block   // of a wide table
+	names    index    // the candidates of a long or transposed table
+	itemOf   []int    // per value of a transposed table
+	ordered  bool     // those are the first items, in order
+	binary   bool     // so far every score is 0 or 1
+	rows     int
+	numbered bool   // the ids have digits, so that one without stands out
+	moved    *field // a steady column that changed after the sample
+
+	candidatesCounted, itemsCounted bool
 
 	scores []float64 // of the row in hand, unless it is packed
 	ones   []uint64
@@ -61,12 +65,22 @@ func (l *loader) readTable(content *grid.File) error {
 	if r.conclude(); r.moved != nil && l.repeats > repeats && len(r.usual(roleRepeat, nil)) == 0 {
 		return r.errToldApart(y, r.moved)
 	}
+	if r.long() && !l.several && l.options.Item == nil && len(r.fresh) > 1 && r.rows > 2*len(r.fresh) && r.rows == r.count() {
+		return fmt.Errorf("no two rows share a value of %s, so it numbers the rows: name the column of item ids with --item", list(r.titles(r.item)))
+	}
 	return nil
 }
 
 func (r *rowReader) prepare() error {
 	r.scores, r.ones = make([]float64, len(r.values)), make([]uint64, (len(r.values)+63)/64)
 	r.keys = slices.Concat(r.item, r.candidate, r.variant)
+	wordy := 0
+	for _, row := range r.survey.rows {
+		if !r.hasDigit(row.Cells) {
+			wordy++
+		}
+	}
+	r.numbered = wordy <= 3 && 2*wordy < len(r.survey.rows)
 	r.focus.Used = make([]bool, len(r.fields))
 	for _, f := range slices.Concat(r.keys, r.scope, r.steady, r.values, []*field{r.label, r.group, r.stratum}) {
 		if f != nil {
@@ -318,13 +332,16 @@ func (r *rowReader) commitCandidate(row *grid.Row) {
 	}
 }
 
+func (r *rowReader) candidateKey(row *grid.Row) string {
+	return canonical(joinCells(row, r.keys[len(r.item):], "\x00"))
+}
+
 // candidateOf returns the column of the candidate that a row names.
 func (r *rowReader) candidateOf(row *grid.Row) *column {
-	fields := r.keys[len(r.item):]
-	if len(fields) == 0 {
+	if len(r.keys) == len(r.item) {
 		return r.newColumn(identity{name: "row " + strconv.Itoa(r.rows), label: r.file.label})
 	}
-	number := r.names.find(canonical(joinCells(row, fields, "\x00")))
+	number := r.names.find(r.candidateKey(row))
 	if number < len(r.fresh) {
 		return r.fresh[number]
 	}
@@ -375,6 +392,7 @@ func (r *rowReader) conclude() {
 		r.say("Items in %s", list(r.titles(r.item)))
 	}
 	if r.prefixed && r.scope != nil {
+		r.ignored = slices.DeleteFunc(r.ignored, func(name string) bool { return slices.Contains(r.titles(r.scope), name) })
 		r.say("Ids count within %s", list(r.titles(r.scope)))
 	}
 }

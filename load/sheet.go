@@ -62,6 +62,7 @@ type sheet struct {
 	cells    int64 // that were given
 	repeats  int64
 	graded   int64  // the length of all sums
+	widened  int64  // columns that have sums
 	held     int64  // bytes in the columns
 	names    int    // bytes in the names of candidates
 	doubtful string // a candidate whose runs were joined by their order alone
@@ -198,9 +199,10 @@ func (s *sheet) widen(c *column, length int) bool {
 	first := c.sums == nil
 	if first {
 		length = max(length, c.dense, 64*len(c.seen))
+		s.widened++
 	}
 	more := max(0, length-len(c.sums))
-	if s.graded += int64(more); s.graded > MaxGradedCells {
+	if s.graded += int64(more); max(s.graded, s.widened*int64(s.unnamed)) > MaxGradedCells { // an array states its items at once
 		s.err = errGraded
 	}
 	if !s.reserve(8 * more) {

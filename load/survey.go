@@ -126,11 +126,14 @@ func (s *survey) readNestedNames() {
 // doubtShortNames takes the roles from names that belong to a series of
 // candidates as often: y among x, y and z, and f1 among f1, f2 and f3.
 func (s *survey) doubtShortNames() {
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(s.fields, func(f *field) bool { return slices.Contains(keys, f.key) })
+	}
 	for _, f := range s.fields {
 		switch {
 		case !f.scoring():
-		case f.key == "y" && !slices.ContainsFunc(s.fields, func(f *field) bool { return namesPrediction(f.name) }),
-			f.key == "f1" && slices.ContainsFunc(s.fields, func(f *field) bool { return f.key == "f2" }),
+		case f.key == "y" && has("x", "z") && !slices.ContainsFunc(s.fields, func(f *field) bool { return namesPrediction(f.name) }),
+			f.key == "f1" && has("f2"),
 			(f.key == "i" || f.key == "n") && !s.counts(f):
 			f.roles = 0
 		}

@@ -3,6 +3,7 @@ package load
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -74,8 +75,7 @@ func (s *survey) findLoneScore(y *layout) (bool, error) {
 	}
 	lone := named[0]
 	rivals := s.free(func(f *field) bool { return f.roles == 0 && f.scoring() && !f.measure })
-	hasSettings := slices.ContainsFunc(s.usual(roleVariant, nil), func(f *field) bool { return 2*s.distinct(f) <= len(s.rows) })
-	switch wide := y.candidate == nil && !hasSettings && len(rivals) > 0; {
+	switch wide := y.candidate == nil && s.settings() == nil && len(rivals) > 0; {
 	case len(named) > 1 && named[1].name == lone.name:
 		return false, fmt.Errorf("several columns are called %s: name each after its candidate, in one header row", quote(lone.name))
 	case wide && len(rivals) > 1 && !lone.binary() && !slices.ContainsFunc(rivals, func(f *field) bool { return !f.binary() }):
@@ -83,7 +83,8 @@ func (s *survey) findLoneScore(y *layout) (bool, error) {
 		return false, nil
 	case wide && !s.several:
 		return false, fmt.Errorf("%s is named as the score of one candidate, yet there are scores in %s too: pass --score %[1]s "+
-			"for one candidate, --ignore %[1]s to compare the others, or --score '*' to compare all", quote(lone.name), list(s.titles(rivals)))
+			"for one candidate, --ignore %[1]s to compare the others, --score '*' to compare all, or --candidate %[3]s if that names them",
+			quote(lone.name), list(s.titles(rivals)), quote(s.title(rivals[0])))
 	}
 	s.useScores(y, named[:1], slices.Concat(named, rivals))
 	return true, nil
@@ -141,6 +142,9 @@ func (s *survey) scoreColumns() []*field {
 		s.warn("columns_ignored", "The numbers in %s are not between 0 and 1, so they were not read as a candidate's scores.", list(s.titles(off)))
 		values = slices.DeleteFunc(values, isOff)
 	}
+	if k := s.rowMean(values); k >= 0 {
+		values = slices.Delete(values, k, k+1)
+	}
 	// Beside gpt4_correct, a column gpt4_answer is no candidate.
 	if slices.ContainsFunc(values, func(f *field) bool { return namesScore(f.name) }) {
 		values = slices.DeleteFunc(values, func(f *field) bool { return !namesScore(f.name) && namesPrediction(f.name) })
@@ -152,6 +156,26 @@ func (s *survey) scoreColumns() []*field {
 		f.taken = true
 	}
 	return values
+}
+
+// rowMean returns the one column that is not 0 or 1, if it holds the mean of the others, or else -1.
+func (s *survey) rowMean(values []*field) int {
+	graded := func(f *field) bool { return !f.binary() }
+	k := slices.IndexFunc(values, graded)
+	if k < 0 || len(values) < 3 || len(s.rows) < 6 || values[k].shares == 0 || slices.ContainsFunc(values[k+1:], graded) {
+		return -1
+	}
+	for _, row := range s.rows {
+		sum := 0.0
+		for _, f := range values {
+			value, _ := grid.Parse(row.Cells[f.at])
+			sum += value
+		}
+		if mean, _ := grid.Parse(row.Cells[values[k].at]); math.Abs(mean-(sum-mean)/float64(len(values)-1)) > 0.0051 {
+			return -1
+		}
+	}
+	return k
 }
 
 func (s *survey) ignore(f *field) {

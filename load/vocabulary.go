@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -39,7 +40,7 @@ var usualNames = []struct {
 	{roleLooseID, "task taskname test testname testcase case name file doc idx index indexlevel0 unnamed0 rowid row rownumber number no nr n i"},
 	{roleScope, "benchmark benchmarkid dataset suite task taskname subtask subset subject split category domain topic language lang"},
 	{roleCandidate, "candidate candidatename candidateid model modelname modelid models llm system systemname agent agentname " +
-		"runname submission classifier predictor estimator algorithm method subjectid"},
+		"runname submission classifier predictor estimator algorithm method subjectid variable"},
 	{roleVariant, "promptid promptname prompt template templateid variant config configuration configid checkpoint ckpt experiment " +
 		"setting params provider solver scaffold strategy version promptversion systemprompt temperature shots numfewshot step"},
 	{roleScore, "correct iscorrect score passed pass ispass success resolved solved acc accuracy exactmatch em pass1 passat1 " +
@@ -52,7 +53,7 @@ var usualNames = []struct {
 	{roleStratum, "stratum"},
 	{roleRepeat, "run runid seed repeat rep repetition trial attempt epoch sampleid sampleidx"},
 	{roleOther, "time timestamp date latency duration elapsed runtime seconds secs ms cost tokens total totals sum count fold " +
-		"weight difficulty confidence note notes comment comments explanation reason rationale choices options context"},
+		"weight difficulty level year confidence note notes comment comments explanation reason rationale choices options context"},
 }
 
 var rolesByKey = sync.OnceValue(func() map[string]role {
@@ -65,9 +66,18 @@ var rolesByKey = sync.OnceValue(func() map[string]role {
 	return roles
 })
 
-// rolesOf also knows longer forms of a candidate's heading, such as checkpoint_name and model\item.
+var longerLabel = sync.OnceValue(func() *regexp.Regexp {
+	const sure, class = "true|truth|groundtruth|gt|gold|golden|correct|target|expected|reference|ref|real", "labels?|class|answer|y"
+	return regexp.MustCompile("^(true|ref|solution|answerkey|goldstandard|actual(labels?|class|y)|yval|yvalid|(" + sure + ")(" + class + "|value|output)|(" + class + ")(true|gt|gold|actual))$")
+})
+
+// rolesOf also knows longer forms of a label's heading, such as actual_label, and of
+// a candidate's, such as checkpoint_name and model\item.
 func rolesOf(name, key string) role {
 	roles := rolesByKey()[key]
+	if roles == 0 && longerLabel().MatchString(key) {
+		return roleLabel
+	}
 	if short, ok := strings.CutSuffix(key, "name"); ok && roles == 0 {
 		return rolesByKey()[short] & (roleCandidate | roleVariant)
 	}
@@ -77,8 +87,11 @@ func rolesOf(name, key string) role {
 	return roles
 }
 
-// rank orders the names of a role. A longer form comes last.
+// rank orders the names of a role. A longer form mostly comes last.
 func rank(r role, key string) int {
+	if r == roleLabel && rolesByKey()[key] == 0 && key != "solution" && key != "ref" {
+		key = "reference" // true_answer is the label, where answer may be the prediction
+	}
 	for _, entry := range usualNames {
 		if at := strings.Index(" "+entry.names+" ", " "+key+" "); entry.role == r && at >= 0 {
 			return at
@@ -172,8 +185,19 @@ func namesScore(name string) bool {
 	})
 }
 
-// namesProperty finds names such as is_hard and has_image, which describe the item.
+// namesProbability finds names such as svm_proba.
+func namesProbability(name string) bool {
+	first, last := ends(name)
+	return slices.ContainsFunc([]string{"prob", "probs", "proba", "probability"}, func(word string) bool { return word == first || word == last })
+}
+
+// namesProperty finds names such as is_hard, has_image and any_correct, which describe the item.
 func namesProperty(name string) bool {
+	switch keyOf(name) {
+	case "anycorrect", "allcorrect", "nonecorrect", "bothcorrect", "anywrong", "allwrong", "anypassed", "allpassed", "anysolved", "allsolved",
+		"solvedbyany", "solvedbyall", "agree", "allagree", "agreement", "disagree", "disagreement":
+		return true
+	}
 	first, last := ends(name)
 	return (first == "is" || first == "has") && first != last && !namesScore(name) && rolesByKey()[last]&(roleScore|roleLoss) == 0 && last != "right"
 }
@@ -202,7 +226,8 @@ func isSummary(name string) summary {
 	switch keyOf(name) {
 	case "total", "totals", "grandtotal", "subtotal", "totalcorrect", "totalscore", "overall", "accuracy", "passrate", "gesamt", "итого", "合计", "合計":
 		return sureSummary
-	case "sum", "summe", "mean", "average", "avg", "median", "min", "max", "std", "count", "all", "score", "acc", "summary", "meanscore":
+	case "sum", "summe", "mean", "average", "avg", "median", "min", "max", "std", "count", "all", "score", "acc", "summary", "meanscore",
+		"stdev", "stddev", "stderr", "variance":
 		return maybeSummary
 	}
 	return noSummary

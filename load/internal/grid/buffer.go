@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ var errLong = fmt.Errorf("it is longer than the limit of %s: write a shorter lin
 
 // A buffer is a window on a stream, which grows to hold the longest record.
 type buffer struct {
+	file  *File
 	from  io.Reader
 	data  []byte
 	text  string // the part of data that is not consumed yet
@@ -26,8 +26,9 @@ type buffer struct {
 func (b *buffer) consumed() int64 { return b.read - int64(len(b.text)) }
 
 // more extends the text. A record that outgrows the window doubles it, so
-// parsing afresh after each call takes linear time in all.
-func (b *buffer) more() error {
+// parsing afresh after each call takes linear time in all. One that
+// outgrows a large window is measured first.
+func (b *buffer) more(ends ending) error {
 	const first, usual, large = 1 << 16, 1 << 18, 16 << 20
 	size := len(b.data)
 	switch {
@@ -39,7 +40,11 @@ func (b *buffer) more() error {
 	if room := size; size > cap(b.data) {
 		// Untouched room costs no memory, where doubling on would leave as much again behind.
 		if size > large {
-			room = max(size, int(min(cmp.Or(b.size, MaxLine), MaxLine))+1)
+			length, err := b.measure(ends)
+			if err != nil {
+				return err
+			}
+			room = max(size, min(length, MaxLine)+1)
 		}
 		b.data = make([]byte, room)
 	}

@@ -16,7 +16,8 @@ type delimited struct {
 	in        *buffer
 	separator byte // a space stands for any run of spaces and tabs
 	newline   byte
-	lines     int // consumed so far
+	awaited   byte // what the text was too short for
+	lines     int  // consumed so far
 	row       Row
 	focus     Focus
 	ones      []uint64
@@ -36,7 +37,7 @@ func (d *delimited) Next() (*Row, error) {
 			return &d.row, nil
 		}
 		if err == errShort {
-			err = d.in.more()
+			err = d.in.more(until(d.awaited))
 		}
 		if err != nil {
 			return nil, &LineError{"line", d.lines + 1, err}
@@ -51,6 +52,7 @@ func (d *delimited) lineEnd(text string, at int) (int, error) {
 		return at + n, nil
 	}
 	if !d.in.ended {
+		d.awaited = d.newline
 		return 0, errShort
 	}
 	return len(text), nil
@@ -62,6 +64,7 @@ func (d *delimited) record(text string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	const manyCells = 1 << 14
 	cells, separator, lines := d.row.Cells[:0], d.separator, 1
 	d.row.Ones = nil
 	for at := 0; at <= end; at++ {
@@ -77,8 +80,13 @@ func (d *delimited) record(text string) (int, error) {
 				continue
 			}
 		}
-		if len(cells) == MaxColumns {
-			return 0, ErrWide
+		if len(cells) >= manyCells {
+			if len(cells) == MaxColumns {
+				return 0, ErrWide
+			}
+			if len(cells) == cap(cells) { // growing in small steps would leave four times as much behind
+				cells = slices.Grow(cells, min(strings.Count(text[at:end], string(separator))+1, MaxColumns-len(cells)))
+			}
 		}
 		if at < end && text[at] == '"' {
 			cell, stop, err := d.quoted(text, at, end)
@@ -140,6 +148,7 @@ func (d *delimited) quoted(text string, open, end int) (cell string, stop int, e
 			return "", 0, errQuote
 		}
 		if n < 0 {
+			d.awaited = '"'
 			return "", 0, errShort
 		}
 		if stop += n + 1; stop == len(text) || text[stop] != '"' {
@@ -157,6 +166,7 @@ func (d *delimited) quoted(text string, open, end int) (cell string, stop int, e
 		}
 	}
 	if stop == len(text) && !d.in.ended {
+		d.awaited = d.newline
 		return "", 0, errShort
 	}
 	if stop > end {
@@ -170,7 +180,7 @@ func newDelimited(in *buffer) (*delimited, error) {
 	// The header of a wide table may be longer than the first window.
 	const enough = 4 << 20
 	for !in.ended && len(in.text) < enough && strings.Count(in.text, "\n") < 3 && strings.Count(in.text, "\r") < 3 {
-		if err := in.more(); err != nil {
+		if err := in.more(until('\n')); err != nil {
 			return nil, err
 		}
 	}

@@ -44,6 +44,7 @@ func (t *Table) findHeader(options Options) {
 	if isComment(rows[top]) && t.Names[0] != "#" {
 		t.Names[0] = strings.TrimSpace(t.Names[0][1:])
 	}
+	t.readLevels(rows[:top], options)
 	// R and pandas print no name above the row names.
 	if t.source.Strict && len(t.replay) > 0 && hasRowNames(t.replay, len(t.Names)+1) &&
 		(!options.IsName(t.Names[0]) || sortOf(t.replay[0].Cells[0]) == sortBit && sortOf(t.replay[0].Cells[1]) == sortText) {
@@ -83,6 +84,9 @@ func firstFull(rows []Row) int {
 // isShortHeader reports whether a row that names only some of the columns is
 // the header of the row of values below it.
 func isShortHeader(row, below Row) bool {
+	if last := len(row.Cells) - 1; last >= 2 && last == len(below.Cells)-1 && filledWidth(row.Cells[:last]) == 0 {
+		return row.Cells[last] == "0" || sortOf(row.Cells[last]) == sortText // a series, beside the levels of its index
+	}
 	names := 0
 	for _, cell := range row.Cells {
 		if value, kind := Parse(cell); kind == Text || value > 1 {

@@ -18,6 +18,7 @@ import (
 type Array struct {
 	Rows, Columns int
 	ByColumn      bool
+	Short         error // set if the file is too small for that shape
 
 	from  io.Reader
 	kind  byte // b, i, u or f
@@ -30,7 +31,8 @@ type Array struct {
 
 var errArrayHeader = errors.New("its npy header is damaged: save the array again with numpy.save")
 
-func newArray(from *bufio.Reader) (*Array, error) {
+// newArray reads the header. The size is that of the file, or 0 where it is unknown.
+func newArray(from *bufio.Reader, size int64) (*Array, error) {
 	start, err := from.Peek(12)
 	if err != nil {
 		return nil, errArrayHeader
@@ -67,6 +69,9 @@ func newArray(from *bufio.Reader) (*Array, error) {
 	}
 	if a.Rows == 0 || a.Columns == 0 {
 		return nil, errors.New("the array is empty: save one of items by candidates")
+	}
+	if size > 0 && (size-length)/int64(a.size)/int64(a.Columns) < int64(a.Rows) {
+		a.Short = cutOff(io.EOF)
 	}
 	return a, nil
 }
@@ -222,6 +227,9 @@ func (a *Array) Labels() (labels Labels, err error) {
 func (a *Array) source() (*Source, error) {
 	if a.Columns > MaxColumns {
 		return nil, ErrWide
+	}
+	if a.Short != nil {
+		return nil, a.Short
 	}
 	source := &Source{Reader: a, Unit: "row", Rows: a.Rows, Names: func() []string { return Numbered(a.Columns) }}
 	if !a.ByColumn {

@@ -101,7 +101,7 @@ func (f *File) open(stream io.Reader, layers int) error {
 		f.whole, f.size, f.closers = nil, 0, append(f.closers, unpacked.IOReadCloser().Close)
 		return f.open(watched{f.ctx, unpacked, "zstd"}, layers+1)
 	case starts("\x93NUMPY"):
-		f.Array, err = newArray(in)
+		f.Array, err = newArray(in, f.size)
 		return err
 	case starts("PAR1\x15"):
 		return f.hold(in)
@@ -123,8 +123,8 @@ func (f *File) open(stream io.Reader, layers int) error {
 }
 
 func (f *File) openText(stream io.Reader) (err error) {
-	f.text = &buffer{from: stream, size: f.size}
-	if err := f.text.more(); err != nil {
+	f.text = &buffer{file: f, from: stream, size: f.size}
+	if err := f.text.more(until('\n')); err != nil {
 		return err
 	}
 	if strings.Contains(f.text.text[:min(len(f.text.text), 1024)], "\x00") {
@@ -141,15 +141,11 @@ func (f *File) hold(stream io.Reader) error {
 	if f.whole != nil {
 		return nil
 	}
-	file, err := os.CreateTemp("", "overfit")
+	file, err := f.temporary()
 	if err != nil {
 		return err
 	}
-	// Where an open file can be removed, not even a kill leaves it behind.
-	if os.Remove(file.Name()) != nil {
-		f.closers = append(f.closers, func() error { return os.Remove(file.Name()) })
-	}
-	f.whole, f.closers = file, append(f.closers, file.Close)
+	f.whole = file
 	if f.size, err = io.Copy(file, io.LimitReader(stream, MaxArchive+1)); f.size > MaxArchive {
 		return fmt.Errorf("a piped or compressed file of this format is limited to %s: give the path of the plain file", Size(MaxArchive))
 	}

@@ -21,7 +21,9 @@ type Table struct {
 	Unit     string   // what Row.Line counts
 	Notes    []string // choices that the user should know of
 
+	file   *File
 	source *Source
+	focus  Focus
 	replay []Row // the sample, with rows of the length that they had
 	width  int   // up to the last column that is named, or filled in the sample
 }
@@ -40,11 +42,11 @@ func (f *File) Table(options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{source: source, Unit: source.Unit, Rows: source.Rows, Expected: source.Rows}
+	t := &Table{file: f, source: source, Unit: source.Unit, Rows: source.Rows, Expected: source.Rows}
 	if source.Note != "" {
 		t.Notes = []string{source.Note}
 	}
-	if err := t.readSample(f); err != nil {
+	if err := t.readSample(options); err != nil {
 		return nil, err
 	}
 	if len(t.replay) == 0 {
@@ -62,7 +64,8 @@ func (f *File) Table(options Options) (*Table, error) {
 	return t, nil
 }
 
-func (t *Table) readSample(f *File) error {
+func (t *Table) readSample(options Options) error {
+	f := t.file
 	var afterHeader int64
 	for cells, bytes := 0, 0; len(t.replay) < sampleRows && bytes < sampleBytes && (cells < sampleCells || len(t.replay) < fewRows); {
 		row, err := t.read()
@@ -71,6 +74,9 @@ func (t *Table) readSample(f *File) error {
 				return nil
 			}
 			return err
+		}
+		if len(row.Cells) == MaxColumns && len(t.replay) == 1 && !namesIDs(t.replay[0].Cells[0], options) && sortOf(row.Cells[0]) == sortBit {
+			return &LineError{t.Unit, row.Line, ErrWide} // the column to spare holds scores too
 		}
 		t.replay = append(t.replay, row.Clone())
 		if f.text != nil && f.JSON == nil {
@@ -84,6 +90,11 @@ func (t *Table) readSample(f *File) error {
 		}
 	}
 	return nil
+}
+
+// namesIDs reports whether the first cell of a file may stand above ids, or be one.
+func namesIDs(cell string, options Options) bool {
+	return sortOf(cell) != sortText || options.IsName(cell)
 }
 
 // read returns the source's next row that holds something.
@@ -147,7 +158,10 @@ func filledWidth(cells []string) int {
 }
 
 // Focus passes on what is wanted of the rows after the sample.
-func (t *Table) Focus(focus Focus) { t.source.Focus(focus) }
+func (t *Table) Focus(focus Focus) {
+	t.focus = focus
+	t.source.Focus(focus)
+}
 
 // Next returns the next row, or io.EOF. Call [Table.Fit] before indexing its cells.
 func (t *Table) Next() (*Row, error) {

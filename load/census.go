@@ -1,0 +1,59 @@
+package load
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/overfit/overfit/load/internal/grid"
+)
+
+// census counts ahead, once each, when the candidates or the ids have grown so
+// many that holding them up to their limit would take hundreds of megabytes.
+func (r *rowReader) census() error {
+	const manyCandidates, manyIDBytes = 1 << 16, 32 << 20
+	switch expected := r.table.Expected; {
+	case r.names.len() >= manyCandidates && !r.candidatesCounted:
+		r.candidatesCounted = true
+		var names index
+		for number := range r.names.len() {
+			names.find(r.names.at(number))
+		}
+		return r.countAhead(r.keys[len(r.item):], errCandidates, func(row *grid.Row) (past, more bool) {
+			names.find(r.candidateKey(row))
+			return names.len() > MaxCandidates, true
+		})
+	case r.ids.bytes+4*r.ids.len() >= manyIDBytes && !r.itemsCounted && r.item != nil && (expected == 0 || expected > MaxItems*4/5):
+		// Ids that ascend are distinct, which takes no memory to see.
+		if r.itemsCounted = true; r.ids.slots != nil {
+			return nil
+		}
+		count, greatest := r.ids.len(), []byte(r.ids.at(r.ids.len()-1))
+		return r.countAhead(r.item, errItems, func(row *grid.Row) (past, more bool) {
+			id := plainID(joinCells(row, r.item, "/"))
+			order := cmp.Or(len(id)-len(greatest), cmp.Compare(id, string(greatest)))
+			if order > 0 {
+				count, greatest = count+1, append(greatest[:0], id...)
+			}
+			return count > MaxItems, order >= 0
+		})
+	}
+	return nil
+}
+
+// countAhead shows count the rows to come that have the keys, and are no totals.
+func (r *rowReader) countAhead(keys []*field, limit error, count func(*grid.Row) (past, more bool)) error {
+	var refusal error
+	err := r.table.LookAhead(func(row *grid.Row) bool {
+		if slices.ContainsFunc(keys, func(f *field) bool {
+			return f.at >= len(row.Cells) || row.Cells[f.at] == "" || isSummary(row.Cells[f.at]) != noSummary
+		}) {
+			return true
+		}
+		past, more := count(row)
+		if past {
+			refusal = r.at(row, limit)
+		}
+		return more && !past
+	})
+	return cmp.Or(refusal, err)
+}
