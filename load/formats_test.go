@@ -120,3 +120,12 @@ func TestReadGrid(t *testing.T) {
 		}
 	}
 }
+
+func TestOverstatedSizes(t *testing.T) {
+	// After the magic and the page's type comes its size, here made 2 GB.
+	content := fixture(t, "formats/wide.parquet")
+	check(t, []reading{
+		{name: "Parquet page", in: content[:7] + "\xfe\xff\xff\xff\x0e" + content[8:], fails: "a page claims"},
+		{name: "npy", files: map[string]string{"a.npy": npy("<f8", false, "10000, 1000000", []float64{0.5})}, fails: "cut off"},
+	})
+}

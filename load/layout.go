@@ -214,7 +214,7 @@ func (s *survey) findItem(y *layout) {
 		s.usual(roleLooseID, func(f *field) bool { return (long || s.unique(f)) && (f.at == 0 || !f.binary()) }),
 		s.free(func(f *field) bool {
 			_, last := ends(f.name)
-			return (last == "idx" || last == "index") && f.roles&^roleRepeat == 0 && f.outside > 0 && (long || s.unique(f))
+			return (last == "idx" || last == "index") && f.roles&^roleRepeat == 0 && f.outside+f.text > 0 && (long || s.unique(f))
 		}),
 		// A frame's own index runs on through all candidates.
 		s.free(func(f *field) bool { return long && f.name != "" && f.roles == 0 && s.counts(f) && !s.predicts(f, y) }),

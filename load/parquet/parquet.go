@@ -4,6 +4,7 @@
 package parquet
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/overfit/overfit/load/internal/grid"
@@ -79,16 +81,44 @@ func open(file io.ReaderAt, size int64, _ grid.Options) (*grid.Source, error) {
 	case len(names) > grid.MaxColumns:
 		return nil, grid.ErrWide
 	}
+	window := bufio.NewReaderSize(nil, 512)
 	for _, group := range content.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
 			if chunk.MetaData.TotalUncompressedSize > grid.MaxArchive {
 				return nil, fmt.Errorf("a column of one row group is past the limit of %s: write smaller row groups", grid.Size(grid.MaxArchive))
+			}
+			if err := checkPages(file, size, &chunk.MetaData, window); err != nil {
+				return nil, grid.Damaged("Parquet", err)
 			}
 		}
 	}
 	rows := min(max(1<<18/len(names), 8), 1024)
 	t.values, t.batch = make([]parquet.Value, rows), make([]string, rows*len(names))
 	return &grid.Source{Reader: t, Unit: "row", Rows: int(min(content.NumRows(), math.MaxInt32)), Names: func() []string { return names }, Close: t.release}, nil
+}
+
+// checkPages holds the header of each page to the totals of its chunk, since the
+// library takes as much memory as a header claims before it reads the page.
+func checkPages(file io.ReaderAt, size int64, chunk *format.ColumnMetaData, window *bufio.Reader) error {
+	at := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset != 0 {
+		at = chunk.DictionaryPageOffset
+	}
+	for end := min(at+chunk.TotalCompressedSize, size); at < end && chunk.NumValues > 0; {
+		rest := io.NewSectionReader(file, at, end-at)
+		window.Reset(rest)
+		var page format.PageHeader
+		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(window)).Decode(&page); err != nil {
+			return err
+		}
+		read, _ := rest.Seek(0, io.SeekCurrent) // staying in place cannot fail
+		at += read - int64(window.Buffered()) + int64(page.CompressedPageSize)
+		values := max(page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues)
+		if page.CompressedPageSize < 0 || at > size || int64(page.UncompressedPageSize) > max(chunk.TotalUncompressedSize, 1<<24) || int64(values) > chunk.NumValues {
+			return errors.New("a page claims to be larger than its column")
+		}
+	}
+	return nil
 }
 
 func (t *table) Focus(focus grid.Focus) {
