@@ -95,6 +95,9 @@ func bound(ctx context.Context, f *field, winner int, settings Settings) (Bound,
 		if err != nil {
 			return Bound{}, err
 		}
+		if share == 1 && f.baseline == nobody {
+			most = min(columns, math.Pow(most, power)) // on few units, columns also coincide by chance
+		}
 		b.Effective = min(most, math.Pow(max(1, tail/normalTail(luck)), power))
 		b.Lower = own.limit(alpha / b.Effective)
 	}
