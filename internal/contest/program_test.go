@@ -32,7 +32,7 @@ func randomJob(rng *rand.Rand, units, vectors, digits int) job {
 
 func TestBothPlansCountEveryVector(t *testing.T) {
 	rng, k := rand.New(rand.NewPCG(3, 3)), kernel.Fastest()
-	for _, size := range [][3]int{{1, 1, 1}, {70, 9, 3}, {300, 2700, 1}, {130, 1100, 2}, {5000, 40, 2}, {40_000, 19, 1}} {
+	for _, size := range [][3]int{{1, 1, 1}, {70, 9, 3}, {300, 2700, 1}, {130, 1100, 2}, {20, 4200, 1}, {5000, 40, 2}, {40_000, 19, 1}} {
 		j := randomJob(rng, size[0], size[1], size[2])
 		planes, source := make([]kernel.Plane, j.units), k.NewSource()
 		source.Seed(1, 1)

@@ -3,6 +3,7 @@ package contest
 import (
 	"context"
 	"math/bits"
+	"slices"
 
 	"github.com/overfit/overfit/internal/kernel"
 	"github.com/overfit/overfit/matrix"
@@ -37,6 +38,9 @@ type tree struct {
 func planTree(ctx context.Context, j job, blocks int64) (*tree, error) {
 	t := &tree{job: j, parents: make([]int, len(j.vectors))}
 	reach := int(min(window, max(1, blocks/2)))
+	if !t.promising(reach) {
+		reach = 0
+	}
 	distances := make([]int, len(j.vectors))
 	err := j.each(ctx, len(j.vectors), 16, func(first, end int) {
 		for v := first; v < end; v++ {
@@ -60,6 +64,22 @@ func planTree(ctx context.Context, j job, blocks int64) (*tree, error) {
 	t.tiles = (j.units + t.tile - 1) / t.tile
 	t.cost = planes*planeCost + listsPerTile*float64(t.tiles)*listCost
 	return t, err
+}
+
+// promising tries a sample of a long list, to see whether parents are worth the search.
+func (t *tree) promising(reach int) bool {
+	const sample = 256
+	stride := len(t.vectors) / sample
+	if stride < 16 {
+		return true
+	}
+	adopted := 0
+	for v := stride - 1; v < len(t.vectors); v += stride {
+		if parent, _ := t.nearest(v, reach); parent >= 0 {
+			adopted++
+		}
+	}
+	return adopted > sample/32
 }
 
 // nearest returns no parent unless one saves more than its second list costs.
@@ -107,7 +127,9 @@ func (t *tree) eachList(ctx context.Context, do func(number int, has, lacks matr
 				}
 				for tile := range t.tiles {
 					from, to := tile*t.tile/64, min(len(own), (tile+1)*t.tile/64)
-					do(t.listNumber(v, lost, tile)+digit, inherited[from:to], own[from:to])
+					if t.parents[v] >= 0 {
+						do(t.listNumber(v, lost, tile)+digit, inherited[from:to], own[from:to])
+					}
 					do(t.listNumber(v, gained, tile)+digit, own[from:to], inherited[from:to])
 				}
 			}
@@ -174,7 +196,13 @@ func (t *tree) newCounter(k *kernel.Kernel) Counter {
 	return func(planes []kernel.Plane, visit func(int, []kernel.Plane)) {
 		for first := 0; first < len(t.vectors); first += batch {
 			end := min(len(t.vectors), first+batch)
-			accumulate(planes, first, end, lost)
+			if slices.Max(t.parents[first:end]) >= 0 {
+				accumulate(planes, first, end, lost)
+			} else {
+				for v := first; v < end; v++ {
+					clear(slot(v))
+				}
+			}
 			accumulate(planes, first, end, gained)
 			for v := first; v < end; v++ {
 				losses := slot(v)
