@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 
 	"github.com/overfit/overfit/load/internal/grid"
@@ -10,7 +11,7 @@ import (
 // census counts ahead, once each, when the candidates or the ids have grown so
 // many that holding them up to their limit would take hundreds of megabytes.
 func (r *rowReader) census() error {
-	const manyCandidates, manyIDBytes = 1 << 16, 32 << 20
+	const manyCandidates, manyIDBytes = 1 << 16, 16 << 20
 	switch expected := r.table.Expected; {
 	case r.names.len() >= manyCandidates && !r.candidatesCounted:
 		r.candidatesCounted = true
@@ -23,10 +24,16 @@ func (r *rowReader) census() error {
 			return names.len() > MaxCandidates, true
 		})
 	case r.ids.bytes+4*r.ids.len() >= manyIDBytes && !r.itemsCounted && r.item != nil && (expected == 0 || expected > MaxItems*4/5):
-		// Ids that ascend are distinct, which takes no memory to see.
 		if r.itemsCounted = true; r.ids.slots != nil {
-			return nil
+			seen := newFingerprints()
+			for number := range r.ids.len() {
+				seen.add(r.ids.at(number))
+			}
+			return r.countAhead(r.item, errItems, func(row *grid.Row) (past, more bool) {
+				return seen.add(plainID(joinCells(row, r.item, "/"))) > MaxItems, true
+			})
 		}
+		// Ids that ascend are distinct, which takes no memory to see.
 		count, greatest := r.ids.len(), []byte(r.ids.at(r.ids.len()-1))
 		return r.countAhead(r.item, errItems, func(row *grid.Row) (past, more bool) {
 			id := plainID(joinCells(row, r.item, "/"))
@@ -38,6 +45,32 @@ func (r *rowReader) census() error {
 		})
 	}
 	return nil
+}
+
+// fingerprints counts distinct ids in four bytes each. Two ids are taken for one
+// about once in a hundred full tables, and then the limit is met a row later.
+type fingerprints struct {
+	seed  maphash.Seed
+	slots []uint32
+	count int
+}
+
+func newFingerprints() *fingerprints {
+	return &fingerprints{seed: maphash.MakeSeed(), slots: make([]uint32, MaxItems*5/4)}
+}
+
+// add returns the count so far.
+func (f *fingerprints) add(id string) int {
+	hash := maphash.String(f.seed, id)
+	mark := max(1, uint32(hash))
+	for at := int(hash >> 32 * uint64(len(f.slots)) >> 32); f.slots[at] != mark; at = (at + 1) % len(f.slots) {
+		if f.slots[at] == 0 {
+			f.slots[at] = mark
+			f.count++
+			break
+		}
+	}
+	return f.count
 }
 
 // countAhead shows count the rows to come that have the keys, and are no totals.
