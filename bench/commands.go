@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,7 +32,8 @@ func residentPeak(pid int) int64 {
 // system keeps for a finished child would include this process's own.
 func (b *bench) watch(args ...string) (wall time.Duration, memory int64) {
 	command := exec.Command(b.binary, args...)
-	command.Stderr = os.Stderr
+	var errors strings.Builder
+	command.Stderr = &errors
 	start := time.Now()
 	check(command.Start())
 	done := make(chan error)
@@ -39,7 +41,9 @@ func (b *bench) watch(args ...string) (wall time.Duration, memory int64) {
 	for {
 		select {
 		case err := <-done:
-			check(err)
+			if err != nil {
+				log.Panicf("%s: %v\n%s", command, err, &errors)
+			}
 			return time.Since(start), memory
 		case <-time.After(5 * time.Millisecond):
 			memory = max(memory, residentPeak(command.Process.Pid))
