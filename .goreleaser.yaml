@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md, CITATION.cff, "docs/**/*"]
+    files: [LICENSE, README.md, CHANGELOG.md, CITATION.cff, "docs/*.*", "docs/figures/*"]
 
 checksum:
   name_template: checksums.txt

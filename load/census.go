@@ -11,7 +11,11 @@ import (
 // census counts ahead, once each, when the candidates or the ids have grown so
 // many that holding them up to their limit would take hundreds of megabytes.
 func (r *rowReader) census() error {
-	const manyCandidates, manyIDBytes = 1 << 16, 16 << 20
+	const manyCandidates = 1 << 16
+	manyIDBytes := 32 << 20
+	if r.ids.slots != nil { // unordered ids take an index as well
+		manyIDBytes = 8 << 20
+	}
 	switch expected := r.table.Expected; {
 	case r.names.len() >= manyCandidates && !r.candidatesCounted:
 		r.candidatesCounted = true
