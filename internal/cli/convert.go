@@ -36,10 +36,8 @@ func convertCommand() *cobra.Command {
 		for _, sentence := range input.Reading {
 			account += text.Wrap("      ", sentence)
 		}
-		for _, warning := range input.Warnings {
-			account += text.Wrap("Note: ", warning.Message)
-		}
 		_, err = fmt.Fprint(command.ErrOrStderr(), account)
+		printNotes(command, input.Warnings)
 		return err
 	}
 	return command

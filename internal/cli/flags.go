@@ -38,6 +38,14 @@ func addFlag[T any](command *cobra.Command, into *T, name, placeholder string, p
 	}
 }
 
+// pointerTo adapts a parser to an option for which nil means unset.
+func pointerTo[T any](parse func(string) (T, error)) func(string) (*T, error) {
+	return func(value string) (*T, error) {
+		parsed, err := parse(value)
+		return &parsed, err
+	}
+}
+
 var thousands = regexp.MustCompile(`[,_](\d{3})`)
 
 // between returns a parser of whole numbers in a range. It takes 1e6 and 1,000,000 too.

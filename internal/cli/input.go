@@ -75,14 +75,6 @@ func addChoiceFlag[T ~string](command *cobra.Command, into *T, name, placeholder
 	}, usage, names...)
 }
 
-// pointerTo adapts a parser to an option for which nil means unset.
-func pointerTo[T any](parse func(string) (T, error)) func(string) (*T, error) {
-	return func(value string) (*T, error) {
-		parsed, err := parse(value)
-		return &parsed, err
-	}
-}
-
 func parseThreshold(value string) (float64, error) {
 	level, ok := load.ParseNumber(value)
 	if !ok {
