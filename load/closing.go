@@ -68,7 +68,10 @@ func (r *rowReader) closeTable(last []grid.Row) bool {
 	if !r.sumsUp(last[0], true) {
 		return false
 	}
-	proved := len(last) > 1 && r.rows >= 3 && r.addsUp(r.padded(last[0]))
+	proved := len(last) > 1 && r.rows >= 3 && (r.binary || len(r.keys) > 0) // or else items would look the same
+	if proved {
+		proved, _ = r.addsUp(r.padded(last[0]))
+	}
 	return !slices.ContainsFunc(last[1:], func(row grid.Row) bool {
 		cells := r.padded(row)
 		return !r.sumsUp(row, true) && !(proved && r.isOdd(cells) && !r.hasDigit(cells))
@@ -86,12 +89,34 @@ func (r *rowReader) mayClose(row *grid.Row) bool {
 			return true
 		}
 	}
-	return r.packed == nil && r.block != nil && (r.binary || r.numbered && !r.hasDigit(row.Cells)) && slices.ContainsFunc(r.scores, isFraction)
+	return r.packed == nil && r.block != nil && (r.binary || r.nearMeans() || r.numbered && !r.hasDigit(row.Cells)) &&
+		slices.ContainsFunc(r.scores, isFraction)
+}
+
+// A tally follows the first few columns, which is enough to see that nearly every row is not their mean.
+type tally [4]struct{ sum, count float64 }
+
+func (r *rowReader) keepTally() {
+	for k := range min(len(r.tally), len(r.values)) {
+		if score := r.scoreAt(k); score == score {
+			r.tally[k].sum += score
+			r.tally[k].count++
+		}
+	}
+}
+
+func (r *rowReader) nearMeans() bool {
+	for k, column := range r.tally[:min(len(r.tally), len(r.values))] {
+		if !(math.Abs(r.scores[k]*column.count-column.sum) <= 0.0051*column.count) {
+			return false
+		}
+	}
+	return true
 }
 
 // hasDigit reports whether a row's id or name has one.
 func (r *rowReader) hasDigit(cells []string) bool {
-	return slices.ContainsFunc(r.keys, func(f *field) bool { return strings.ContainsAny(cells[f.at], "0123456789") })
+	return slices.ContainsFunc(r.keys, func(f *field) bool { return strings.ContainsAny(cells[f.at], digits) })
 }
 
 // isOdd reports whether a row has a value that is neither 0 nor 1.
@@ -129,36 +154,52 @@ func (r *rowReader) sumsUp(row grid.Row, atEnd bool) bool {
 	case named != noSummary && odd, named == sureSummary && !r.long():
 		return true
 	}
-	// Under a name in another language, only the arithmetic shows it. An id with a digit is no such
-	// name, but a frame numbers the row that is added below its zeros and ones.
-	suspect := named != noSummary || odd && (!r.hasDigit(cells) || r.binary && r.rows >= 6) && r.rows >= 3 && len(r.values) >= 2
-	return suspect && r.addsUp(cells)
+	// Under a name in another language, or none, only the arithmetic shows it. An id such
+	// as q7 is no such name, but a frame numbers the row that is added to it.
+	const unlikely = 1e-3
+	fits, chance := false, 1.0
+	if named != noSummary || odd && r.rows >= 3 {
+		fits, chance = r.addsUp(cells)
+	}
+	worded := !r.hasDigit(cells)
+	switch {
+	case named != noSummary:
+		return fits
+	case len(r.values) >= 2 && (r.binary && (worded || r.rows >= 6) || r.numbered && worded):
+		return fits
+	}
+	return fits && chance < unlikely && (worded || strings.Trim(cells[r.keys[0].at], digits) == "")
 }
 
 // addsUp reports whether a row holds the sums of the columns so far, or their
-// means to the digits shown.
-func (r *rowReader) addsUp(cells []string) bool {
+// means to the digits shown, and about how likely an item is to have its values.
+func (r *rowReader) addsUp(cells []string) (fits bool, chance float64) {
 	if r.block == nil || r.label != nil {
-		return false
+		return false, 1
 	}
 	r.block.flush()
-	sums, means := true, true
+	sums, means, chance := true, true, 1.0
 	for k, f := range r.values {
-		mean := 0.0
-		for item := range r.count() {
-			mean += r.fresh[k].score(item) / float64(r.rows)
-		}
-		mean = r.mapping.value(mean)
 		value, kind := grid.Parse(cells[f.at])
 		decimals := 2
 		if point := strings.IndexAny(cells[f.at], ".,"); point >= 0 {
 			decimals = max(decimals, len(cells[f.at])-point-1)
 		}
 		slack := 0.5*math.Pow10(-min(decimals, 6)) + 1e-9
-		sums = sums && math.Abs(value-mean*float64(r.rows)) <= slack
-		if means = means && math.Abs(value-mean) <= slack; kind < grid.Number || !sums && !means {
-			return false
+		var sum, count, alike float64
+		for item := range r.count() {
+			if c := r.fresh[k]; c.scored(item>>6)>>(item&63)&1 != 0 {
+				cell := r.mapping.value(c.score(item))
+				if sum, count = sum+cell, count+1; math.Abs(cell-value) <= slack {
+					alike++
+				}
+			}
 		}
+		sums = sums && math.Abs(value-sum) <= slack
+		if means = means && math.Abs(value-sum/count) <= slack; kind < grid.Number || !sums && !means {
+			return false, 1
+		}
+		chance *= max(alike/count, 2*slack/(r.High-r.Low))
 	}
-	return true
+	return true, chance
 }

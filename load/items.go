@@ -113,7 +113,7 @@ func (s *items) labelsOf(g *labelling, pattern *regexp.Regexp, kind, flag string
 // plainID undoes what programs do to an id: the ".0" that pandas gives whole
 // numbers, and the guard against formulas.
 func plainID(id string) string {
-	if whole, ok := strings.CutSuffix(id, ".0"); ok && whole != "" && strings.Trim(whole, "0123456789") == "" {
+	if whole, ok := strings.CutSuffix(id, ".0"); ok && whole != "" && strings.Trim(whole, digits) == "" {
 		return whole
 	}
 	return plainName(id)

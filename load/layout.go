@@ -142,7 +142,7 @@ func (s *survey) looksTransposed(y *layout) bool {
 	// A first column called "prompt" may hold the questions, or the templates that were compared.
 	first := s.fields[0]
 	// Bare numbers, as a frame has when it is turned, count only if they outnumber the names beside them.
-	bare := numbered && strings.Trim(values[0].name, "0123456789") == ""
+	bare := numbered && strings.Trim(values[0].name, digits) == ""
 	turned := bare && first.text > 0 && s.table.Complete && len(values) > len(s.rows) && !grid.LooksLikeItem(s.rows[0].Cells[0])
 	numbered = numbered && !bare
 	if first.taken || first.scoring() || len(values) == 0 || len(s.usual(roleID, nil)) > 0 {
@@ -224,6 +224,13 @@ func (s *survey) findItem(y *layout) {
 		}),
 		s.free(func(f *field) bool { return long && plain(f) && f.outside > 0 && s.distinct(f) > 1 }),
 	)
+	// A column with one value throughout, such as an instruction, is no id where nothing else tells its
+	// rows apart. One that is named as an id yields only to a column that is not.
+	if (!long || s.table.Complete) && s.distinct(slices.Concat(y.candidate, settings, s.usual(roleRepeat, nil))...) < len(s.rows) {
+		k := slices.IndexFunc(choices, func(f *field) bool { return s.distinct(f) > 1 })
+		yields := !long && k >= 0 && choices[k].roles&roleID == 0
+		choices = slices.DeleteFunc(choices, func(f *field) bool { return s.distinct(f) == 1 && (yields || f.roles&roleID == 0) })
+	}
 	// In a long table, a column that differs in every row numbers the rows, not the items.
 	if y.candidate != nil && s.distinct(y.candidate...) > 1 {
 		if k := slices.IndexFunc(choices, func(f *field) bool { return !s.unique(f) && s.distinct(f) > 1 }); k > 0 && s.unique(choices[0]) {

@@ -91,7 +91,7 @@ func (s *survey) findPredictions(y *layout) (bool, error) {
 			"or --ignore %[1]s if 1 means correct", quote(label.name), list(s.titles(unnamed)))
 	}
 	y.label, label.taken = label, true
-	return true, s.usePredictions(y, values)
+	return true, s.usePredictions(y, s.dropBystanders(label, values))
 }
 
 func (s *survey) usePredictions(y *layout, values []*field) error {

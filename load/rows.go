@@ -25,7 +25,8 @@ type rowReader struct {
 	ordered  bool     // those are the first items, in order
 	binary   bool     // so far every score is 0 or 1
 	rows     int
-	numbered bool   // the ids have digits, so that one without stands out
+	numbered bool // the ids have digits, so that one without stands out
+	tally    tally
 	moved    *field // a steady column that changed after the sample
 
 	candidatesCounted, itemsCounted bool
@@ -94,7 +95,7 @@ func (r *rowReader) prepare() error {
 	}
 	from, to := r.values[0].at, r.values[0].at+len(r.values)
 	inRun := func(f *field) bool { return f != nil && f.at >= from && f.at < to }
-	if slices.IsSortedFunc(r.values, func(a, b *field) int { return a.at - b.at }) && r.values[len(r.values)-1].at == to-1 &&
+	if slices.IsSortedFunc(r.values, inFileOrder) && r.values[len(r.values)-1].at == to-1 &&
 		r.label == nil && r.Scale == unitScale && !slices.ContainsFunc(slices.Concat(r.keys, r.scope, []*field{r.group, r.stratum}), inRun) {
 		r.focus.From, r.focus.To = from, to
 		r.findSpelling()
@@ -286,9 +287,11 @@ func (r *rowReader) commit(row *grid.Row) error {
 			r.moved = f
 		}
 	}
-	switch {
-	case r.block == nil:
+	if r.block == nil {
 		r.put(r.candidateOf(row), item, r.scoreAt(0), r.table.Unit, row.Line)
+		return r.check()
+	}
+	switch r.keepTally(); {
 	case r.packed != nil:
 		r.block.addBits(item, r.packed, r.flip)
 	case !r.gaps:

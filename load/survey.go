@@ -29,6 +29,8 @@ type field struct {
 	low     int // scores below 1
 }
 
+func inFileOrder(a, b *field) int { return a.at - b.at }
+
 func (f *field) scores() int { return f.bits + f.shares }
 
 // binary reports whether the column holds nothing but 0 and 1.

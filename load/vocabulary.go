@@ -9,6 +9,8 @@ import (
 	"unicode"
 )
 
+const digits = "0123456789"
+
 // A role is what the usual name of a column says about it.
 type role uint16
 
@@ -163,7 +165,7 @@ func isMeasure(name string) bool {
 	}
 	switch first {
 	case "time", "cost", "tokens", "total", "mean", "average", "avg", "num", "n":
-		return name != "n" && !strings.ContainsAny(name, "-0123456789") // time-llm and num_leaves_31 are candidates
+		return name != "n" && !strings.ContainsAny(name, "-"+digits) // time-llm and num_leaves_31 are candidates
 	}
 	return isSummary(name) != noSummary
 }
@@ -172,24 +174,29 @@ func isMeasure(name string) bool {
 func namesPrediction(name string) bool {
 	first, last := ends(name)
 	return slices.ContainsFunc([]string{first, last}, func(word string) bool {
-		word = strings.TrimRight(word, "0123456789")
+		word = strings.TrimRight(word, digits)
 		return rolesByKey()[word]&rolePrediction != 0 || word == "predict"
 	}) || strings.HasPrefix(keyOf(name), "ypred") || strings.HasPrefix(keyOf(name), "yhat") || first != last && last == "answer"
 }
 
+// namesBaseline finds names such as random and majority_class.
+func namesBaseline(name string) bool {
+	return hasEnd(name, "random", "chance", "guess", "dummy", "baseline", "majority", "constant", "untrained")
+}
+
+// hasEnd reports whether the first or the last word of a name is one of these.
+func hasEnd(name string, words ...string) bool {
+	first, last := ends(name)
+	return slices.Contains(words, first) || slices.Contains(words, last)
+}
+
 // namesScore finds names such as gpt4_correct and score.gpt4.
 func namesScore(name string) bool {
-	first, last := ends(name)
-	return slices.ContainsFunc([]string{first, last}, func(word string) bool {
-		return slices.Contains([]string{"correct", "score", "scores", "acc", "pass", "passed", "success", "resolved"}, word)
-	})
+	return hasEnd(name, "correct", "score", "scores", "acc", "pass", "passed", "success", "resolved")
 }
 
 // namesProbability finds names such as svm_proba.
-func namesProbability(name string) bool {
-	first, last := ends(name)
-	return slices.ContainsFunc([]string{"prob", "probs", "proba", "probability"}, func(word string) bool { return word == first || word == last })
-}
+func namesProbability(name string) bool { return hasEnd(name, "prob", "probs", "proba", "probability") }
 
 // namesProperty finds names such as is_hard, has_image and any_correct, which describe the item.
 func namesProperty(name string) bool {

@@ -27,7 +27,7 @@ func open(file io.ReaderAt, size int64, options grid.Options) (*grid.Source, err
 		return nil, grid.Damaged("xlsx", err)
 	}
 	s := &sheet{book: book}
-	source := &grid.Source{Reader: s, Unit: "row", Close: s.close}
+	source := &grid.Source{Reader: s, Unit: "row", Framed: true, Close: s.close}
 	name, others, err := chooseSheet(book, options.Sheet)
 	if err == nil {
 		s.rows, err = book.Rows(name)

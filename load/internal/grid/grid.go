@@ -84,6 +84,7 @@ type Source struct {
 	Names  func() []string // the columns met so far; nil where a row may be the header
 	Rows   int             // their number, if the format states it
 	Strict bool            // a row that is short of cells is a fault
+	Framed bool            // pandas writes this format, with numbers above unnamed columns
 	Note   string          // a choice that the user should know of
 	Close  func() error    // may be nil
 }

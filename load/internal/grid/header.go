@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,7 +10,7 @@ import (
 )
 
 // findHeader takes the header, and any title above it, off the sample.
-func (t *Table) findHeader(options Options) {
+func (t *Table) findHeader(options Options) error {
 	rows := t.replay
 	top := firstFull(rows)
 	// Of several rows of words above the values, the header is the one with a usual name.
@@ -28,6 +29,11 @@ func (t *Table) findHeader(options Options) {
 	}
 	if options.Header != nil {
 		t.Headed = *options.Header
+	} else if !t.Headed && t.source.Framed {
+		var err error
+		if t.Headed, err = numbersFewColumns(rows[top].Cells, rows[top+1:]); err != nil {
+			return &LineError{t.Unit, rows[top].Line, err}
+		}
 	}
 	if !t.Headed { // a first row with gaps is no title
 		if first := slices.IndexFunc(rows[:top], func(row Row) bool { return hasValue(row) && !isComment(row) }); first >= 0 {
@@ -38,7 +44,7 @@ func (t *Table) findHeader(options Options) {
 		t.Notes = append(t.Notes, "Skipped "+text.Count(top, t.Unit)+" above the table")
 	}
 	if t.replay = rows[top:]; !t.Headed {
-		return
+		return nil
 	}
 	t.Names, t.replay = rows[top].Cells, rows[top+1:]
 	if isComment(rows[top]) && t.Names[0] != "#" {
@@ -50,6 +56,7 @@ func (t *Table) findHeader(options Options) {
 		(!options.IsName(t.Names[0]) || sortOf(t.replay[0].Cells[0]) == sortBit && sortOf(t.replay[0].Cells[1]) == sortText) {
 		t.Names = slices.Insert(t.Names, 0, "")
 	}
+	return nil
 }
 
 func isRemarkOrUnnamed(row Row, hasName func(Row) bool) bool { return isComment(row) || !hasName(row) }
@@ -200,4 +207,34 @@ func countsUp(cells []string) bool {
 		names = cells[1:]
 	}
 	return len(cells) >= 3 && slices.Equal(names, Numbered(len(names)))
+}
+
+// numbersFewColumns is countsUp for one or two columns, whose numbers are scores
+// too. Only a column that spells its cells otherwise shows them to be names.
+func numbersFewColumns(cells []string, below []Row) (bool, error) {
+	const enoughShares = 8 // that a 0 or a 1 stands out among them
+	if len(below) < 2 || !slices.Equal(cells, Numbered(len(cells))) {
+		return false, nil
+	}
+	differs := false
+	for j := range cells {
+		var count [sorts]int
+		digits := 0
+		for _, row := range below {
+			if j < len(row.Cells) {
+				if count[sortOf(row.Cells[j])]++; row.Cells[j] == "0" || row.Cells[j] == "1" {
+					digits++
+				}
+			}
+		}
+		if count[sortNumber] > 0 { // ids or ratings
+			return false, nil
+		}
+		differs = differs || digits == 0 && (count[sortShare] >= enoughShares || count[sortShare]+count[sortBlank] < len(below))
+	}
+	if !differs {
+		return false, fmt.Errorf("%s may be scores, or the numbers that pandas gives to unnamed columns: "+
+			"pass --header no if they are scores, or else --header yes", strconv.Quote(strings.Join(cells, ",")))
+	}
+	return true, nil
 }

@@ -187,7 +187,10 @@ func (f *File) source(options Options) (*Source, error) {
 		return f.Array.source()
 	case f.text != nil:
 		reader, err := newDelimited(f.text)
-		return &Source{Reader: reader, Unit: "line", Strict: true}, err
+		if err != nil {
+			return nil, err
+		}
+		return &Source{Reader: reader, Unit: "line", Strict: true, Framed: reader.separator != ' '}, nil
 	case f.Zip == nil:
 		return f.linked(Parquet, "parquet", options)
 	case slices.ContainsFunc(f.Zip.File, func(member *zip.File) bool { return member.Name == "xl/workbook.xml" }):

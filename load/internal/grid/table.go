@@ -54,8 +54,8 @@ func (f *File) Table(options Options) (*Table, error) {
 	}
 	if source.Names != nil {
 		t.Names, t.Headed = slices.Clone(source.Names()), true
-	} else {
-		t.findHeader(options)
+	} else if err := t.findHeader(options); err != nil {
+		return nil, err
 	}
 	if len(t.replay) == 0 {
 		return nil, fmt.Errorf("it has a header and no rows: add a %s per item", t.Unit)

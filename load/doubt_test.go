@@ -1,0 +1,92 @@
+package load_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/overfit/overfit/load"
+)
+
+func TestColumnsBesidePredictions(t *testing.T) {
+	site, guess := func(i int) int { return i / 5 % 3 }, func(i int) int { return i / 5 % 5 }
+	for _, c := range []struct {
+		header     string
+		last       func(item int) int
+		candidates int
+		warning    string
+	}{
+		{"svm,tree,site", site, 2, "columns_ignored"},
+		{"svm,tree,site", func(i int) int { return 2 + guess(i) }, 2, "columns_ignored"},
+		{"pred_svm,pred_tree,site", guess, 2, "columns_ignored"},
+		{"svm,tree,site", guess, 3, "maybe_measure"},
+		{"svm,tree,knn", func(int) int { return 2 }, 3, "maybe_measure"},
+		{"svm,tree,stump", func(i int) int { return min(i%5, 2) }, 3, ""},
+		{"svm,tree,random", site, 3, ""},
+		{"net1,net2,net3", site, 3, ""},
+	} {
+		in := "id,label," + c.header + "\n"
+		for i := range 75 {
+			in += fmt.Sprintf("q%d,%d,%d,%d,%d\n", i, i%5, (i+i%7/6)%5, (i+i%4/3)%5, c.last(i))
+		}
+		input, err := load.Reader(t.Context(), strings.NewReader(in), "in", load.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		warning := ""
+		for _, w := range input.Warnings {
+			warning += w.Code
+		}
+		if input.Table.Candidates() != c.candidates || warning != c.warning {
+			t.Errorf("%s: got %d candidates and %q, want %d and %q", c.header, input.Table.Candidates(), warning, c.candidates, c.warning)
+		}
+	}
+}
+
+func TestUnlabelledMeans(t *testing.T) {
+	const rows, want = "0.5,0.12\n0.1,1\n0.9,0.3\n0.2,0\n", "item,a,b / 1,0.5,0.12 / 2,0.1,1 / 3,0.9,0.3 / 4,0.2,0"
+	const halves = "0.5,0\n0,0.5\n1,0.5\n0.5,1\n0.5,0.5\n"
+	check(t, []reading{
+		{name: "exact", in: "a,b\n" + rows + "0.425,0.355\n", want: want, says: "Skipped line 6"},
+		{name: "rounded", in: "a,b\n" + rows + "0.42,0.36\n", want: want},
+		{name: "numbered", in: ",a,b\n1,0.5,0.12\n2,0.1,1\n3,0.9,0.3\n4,0.2,0\n5,0.425,0.355\n", want: want},
+		{name: "over gaps", in: "a,b\n" + rows + "0.8,\n0.5,0.355\n", options: load.Options{Missing: load.MissingDropItems}, want: want},
+		{name: "ratings", in: "a,b\n1,5\n2,5\n5,3\n2.667,4.333\n", options: load.Options{Scale: &load.Scale{Low: 1, High: 5}}, want: "item,a,b / 1,0,1 / 2,0.25,1 / 3,1,0.5"},
+		{name: "one column off", in: "a,b\n" + rows + "0.425,0.37\n", want: want + " / 5,0.425,0.37"},
+		{name: "not last", in: "a,b\n" + rows + "0.425,0.355\n1,0.2\n", want: want + " / 5,0.425,0.355 / 6,1,0.2"},
+		{name: "as likely an item", in: "a,b\n" + halves, want: "item,a,b / 1,0.5,0 / 2,0,0.5 / 3,1,0.5 / 4,0.5,1 / 5,0.5,0.5"},
+		{name: "named as an item", in: "id,a\nq1,0.1\nq2,0.2\nq3,0.7\nq4,0.333333\n", want: "item,a / q1,0.1 / q2,0.2 / q3,0.7 / q4,0.333333"},
+	})
+}
+
+func TestNumbersAboveFewColumns(t *testing.T) {
+	const want = "item,0,1 / 1,1,0 / 2,0,1"
+	check(t, []reading{
+		{name: "floats", in: "0,1\n1.0,0.0\n0.0,1.0\n", want: want},
+		{name: "truth values", in: "0,1\nTrue,False\nFalse,True\n", want: want},
+		{name: "shares", in: "0\n" + count(8, "0.%d5\n"), want: "item,0 / 1,0.05 / 2,0.15 / 3,0.25 / 4,0.35 / 5,0.45 / 6,0.55 / 7,0.65 / 8,0.75"},
+		{name: "ids", in: "0,1\nq1,1\nq2,0\n", want: "item,1 / q1,1 / q2,0"},
+		{name: "integers", in: "0,1\n1,0\n0,1\n", fails: `line 1: "0,1" may be scores.*--header`},
+		{name: "by flag", in: "0,1\n1,0\n0,1\n", options: load.Options{Header: new(true)}, want: want},
+		{name: "savetxt", in: "0 1\n1 0\n0 1\n", want: "item,column 1,column 2 / 1,0,1 / 2,1,0 / 3,0,1"},
+		{name: "ids from 0", in: "0,1\n1,0.0\n2,1.0\n", want: "item,column 2 / 0,1 / 1,0 / 2,1"},
+	})
+}
+
+func TestConstantColumns(t *testing.T) {
+	each := func(header, constant string) files {
+		return files{
+			"a.csv": header + fmt.Sprintf("\n%s,q1,1\n%[1]s,q2,0\n%[1]s,q3,1\n", constant),
+			"b.csv": header + fmt.Sprintf("\n%s,q3,1\n%[1]s,q1,0\n%[1]s,q2,1\n", constant),
+		}
+	}
+	check(t, []reading{
+		{name: "text", files: each("text,puzzle,correct", "Answer briefly"), want: usual},
+		{name: "task", files: each("task,puzzle,correct", "gsm8k"), want: usual},
+		{name: "the run's id", files: each("id,question,correct", "run"), want: usual},
+		{name: "no other", files: files{"a.csv": "text,correct\nx,1\nx,0\n", "b.csv": "text,correct\nx,1\nx,1\n"}, fails: "no item ids"},
+		{name: "long", in: long("text,puzzle,model,score\n", "x,%s,%s,%d"), want: usual},
+		{name: "one question", in: "question,model,score\nx,a,1\nx,b,0\n", want: "item,a,b / x,1,0"},
+		{name: "one question, seeds", in: "question,seed,score\nx,1,1\nx,2,0\n", want: "item,score / x,0.5"},
+	})
+}
