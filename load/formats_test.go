@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/overfit/overfit/load"
 	_ "github.com/overfit/overfit/load/parquet"
@@ -69,6 +72,36 @@ func TestBinaryFormats(t *testing.T) {
 		reading{name: "other zip", in: zipped(t, 8, "a.csv", clean), fails: "unpack it"},
 		reading{name: "array of text", in: fixture(t, "formats/objects.npy"), fails: "plain numbers"},
 	))
+}
+
+// workbook writes rows of cells parted by commas, and merges ranges such as A2:A3.
+func workbook(t *testing.T, rows string, merges ...string) string {
+	book := excelize.NewFile()
+	_, err := book.NewSheet("Scores")
+	for i, row := range strings.Fields(rows) {
+		err = errors.Join(err, book.SetSheetRow("Scores", fmt.Sprint("A", i+1), new(strings.Split(row, ","))))
+	}
+	for _, merge := range merges {
+		first, last, _ := strings.Cut(merge, ":")
+		err = errors.Join(err, book.MergeCell("Scores", first, last))
+	}
+	var file strings.Builder
+	if err = errors.Join(err, book.Write(&file)); err != nil {
+		t.Fatal(err)
+	}
+	return file.String()
+}
+
+func TestMergedCells(t *testing.T) {
+	const byItem = "item,model,score q1,a,1 ,b,0 q2,a,0 ,b,1 q3,a,1 ,b,1"
+	check(t, []reading{
+		{name: "ids", in: workbook(t, byItem, "A4:A5", "A2:A3", "A6:A7"), want: usual},
+		{name: "names", in: workbook(t, "item,score,model q1,1,a q2,0 q3,1 q1,0,b q2,1 q3,1", "C2:C4", "C5:C7"), want: usual},
+		{name: "not merged", in: workbook(t, byItem, "A2:A3", "A6:A7"), fails: `row 5, column "item"`},
+		{name: "header", in: workbook(t, "item,question,a,b ,,, q1,x,1,0 q2,y,0,1 q3,z,1,1", "A1:A2", "B1:B2", "C1:C2", "D1:D2"), want: usual},
+		{name: "two levels", in: workbook(t, "item,gpt,,o1,,svm ,p,q,p,q, q1,1,0,1,1,0 q2,0,1,1,0,0", "A1:A2", "B1:C1", "D1:E1", "F1:F2"),
+			want: "item,gpt/p,gpt/q,o1/p,o1/q,svm / q1,1,0,1,1,0 / q2,0,1,1,0,0"},
+	})
 }
 
 func TestArrays(t *testing.T) {

@@ -281,10 +281,12 @@ func (s *survey) findVariants(y *layout) {
 		return explains(f) || s.distinct(f) == 1 && items > 1 || f.roles&roleContent == 0 && 2*s.distinct(f) <= items && s.distinct(f, y.item[0]) > items
 	}
 	y.variant = slices.Concat(s.usual(roleCandidate, isSetting), s.usual(roleVariant, isSetting))
-	if y.candidate == nil && y.variant == nil && !s.several {
-		y.variant = s.free(func(f *field) bool {
-			return slices.Contains([]string{"run", "runid", "name", "trial", "trialid"}, f.key) && isSetting(f)
-		})
+	if y.candidate == nil && !s.several && s.distinct(y.variant...) == 1 {
+		keys := []string{"name"}
+		if y.variant == nil { // beside a setting, runs are its repeats
+			keys = append(keys, "run", "runid", "trial", "trialid")
+		}
+		y.variant = append(s.free(func(f *field) bool { return slices.Contains(keys, f.key) && isSetting(f) }), y.variant...)
 	}
 	for _, f := range y.variant {
 		f.taken = true

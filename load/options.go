@@ -122,7 +122,7 @@ func (o Options) namesColumns() bool { return len(o.namedColumns()) > 0 }
 func (o Options) listsSolved() bool { return o.AllItems != "" || o.ItemCount > 0 }
 
 func (o Options) gridOptions() grid.Options {
-	return grid.Options{Header: o.Header, Sheet: o.Sheet, Paths: o.namedColumns(), IsName: isUsualName}
+	return grid.Options{Header: o.Header, Sheet: o.Sheet, Paths: o.namedColumns(), IsName: isUsualName, Hint: hintOf}
 }
 
 // matches reports whether a name fits a pattern, in any letter case.

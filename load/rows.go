@@ -39,7 +39,9 @@ type rowReader struct {
 }
 
 func (l *loader) readTable(content *grid.File) error {
-	table, err := content.Table(l.options.gridOptions())
+	options := l.options.gridOptions()
+	options.Joined = l.several
+	table, err := content.Table(options)
 	if err == grid.ErrEmpty && l.options.listsSolved() {
 		l.newListColumn()
 		return nil

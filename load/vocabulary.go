@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/overfit/overfit/load/internal/grid"
 )
 
 const digits = "0123456789"
@@ -119,6 +121,26 @@ func isWordRune(r rune) bool {
 // isUsualName reports whether a cell is more likely the name of a column than a value.
 func isUsualName(cell string) bool {
 	return len(cell) < 32 && len(cell) > 1 && rolesByKey()[keyOf(cell)]&^(roleOther|roleRepeat) != 0
+}
+
+// hintOf gives the outline of a name's roles, by which nested JSON is read.
+func hintOf(name string) (hint grid.Hint) {
+	roles := rolesOf(name, keyOf(name))
+	for _, kind := range []struct {
+		roles role
+		hint  grid.Hint
+	}{
+		{roleID | roleContent, grid.HintItem}, {roleCandidate, grid.HintCandidate},
+		{roleScore | roleLoss, grid.HintScore}, {roleLabel | rolePrediction, grid.HintClass},
+	} {
+		if roles&kind.roles != 0 {
+			hint |= kind.hint
+		}
+	}
+	if hint == 0 && (roles != 0 || isMeasure(name)) {
+		return grid.HintOther
+	}
+	return hint
 }
 
 // ends returns the first and the last word of a name, in lower case. A capital

@@ -4,8 +4,6 @@
 package xlsx
 
 import (
-	"archive/zip"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,17 +17,19 @@ import (
 func init() { grid.XLSX = open }
 
 func open(file io.ReaderAt, size int64, options grid.Options) (*grid.Source, error) {
-	if err := checkArchive(file, size); err != nil {
+	parts, err := checkArchive(file, size)
+	if err != nil {
 		return nil, err
 	}
 	book, err := excelize.OpenReader(io.NewSectionReader(file, 0, size), excelize.Options{UnzipSizeLimit: grid.MaxArchive})
 	if err != nil {
 		return nil, grid.Damaged("xlsx", err)
 	}
-	s := &sheet{book: book}
+	s := &sheet{book: book, open: map[int]merge{}}
 	source := &grid.Source{Reader: s, Unit: "row", Framed: true, Close: s.close}
 	name, others, err := chooseSheet(book, options.Sheet)
 	if err == nil {
+		s.merges = parts.mergesOf(book, name)
 		s.rows, err = book.Rows(name)
 	}
 	if err != nil {
@@ -40,34 +40,6 @@ func open(file io.ReaderAt, size int64, options grid.Options) (*grid.Source, err
 		source.Note = fmt.Sprintf("Sheet %q (--sheet for %s)", name, quoteAll(others))
 	}
 	return source, nil
-}
-
-// checkArchive takes the size from the directory of the zip, whose reader refuses
-// a member that outgrows it. Then it tests the checksums, since the workbook's
-// reader passes over a damaged part as if it were empty.
-func checkArchive(file io.ReaderAt, size int64) error {
-	archive, err := zip.NewReader(file, size)
-	if err != nil {
-		return grid.Damaged("xlsx", err)
-	}
-	room := uint64(grid.MaxArchive)
-	for _, member := range archive.File {
-		if member.UncompressedSize64 > room || size > grid.MaxLine {
-			return fmt.Errorf("the workbook is past the limit of %s, or %s unpacked: save it as CSV", grid.Size(grid.MaxLine), grid.Size(grid.MaxArchive))
-		}
-		room -= member.UncompressedSize64
-	}
-	for _, member := range archive.File {
-		content, err := member.Open()
-		if err == nil {
-			_, err = io.Copy(io.Discard, content)
-			err = errors.Join(err, content.Close())
-		}
-		if err != nil {
-			return grid.Damaged("xlsx", member.Name)
-		}
-	}
-	return nil
 }
 
 // chooseSheet returns the sheet that was asked for, or else the first with a
@@ -138,6 +110,9 @@ type sheet struct {
 	book *excelize.File
 	rows *excelize.Rows
 	row  grid.Row
+
+	merges []merge       // those that have not begun
+	open   map[int]merge // by column
 }
 
 func (s *sheet) Focus(grid.Focus) {}
@@ -158,7 +133,30 @@ func (s *sheet) Next() (*grid.Row, error) {
 		cells[j] = strings.TrimSpace(cell)
 	}
 	s.row.Line, s.row.Cells = s.row.Line+1, cells
+	s.fillMerges()
 	return &s.row, nil
+}
+
+// fillMerges repeats the value of a merged range in each of its rows.
+func (s *sheet) fillMerges() {
+	row := &s.row
+	for ; len(s.merges) > 0 && s.merges[0].top == row.Line; s.merges = s.merges[1:] {
+		if m := s.merges[0]; m.column < len(row.Cells) {
+			m.value = row.Cells[m.column]
+			s.open[m.column] = m
+		}
+	}
+	if len(row.Cells) == 0 { // an empty row stays one
+		return
+	}
+	for column, m := range s.open {
+		if row.Line > m.bottom {
+			delete(s.open, column)
+			continue
+		}
+		row.Cells = grid.Pad(row.Cells, column+1)
+		row.Cells[column] = m.value
+	}
 }
 
 func (s *sheet) close() error {

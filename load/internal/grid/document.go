@@ -16,6 +16,9 @@ const maxStored = 20_000_000
 
 var errStored = fmt.Errorf("a table in one JSON value is limited to %s cells: write JSON Lines or CSV", text.Number(maxStored))
 
+// few is the most objects that stand beside a table, as its settings and totals do.
+const few = 8
+
 // A member is a key and its value, or a position and its element.
 type member struct{ key, value string }
 
@@ -72,15 +75,26 @@ func documentSource(document string, options Options) (*Source, error) {
 	}
 	isName := func(m member) bool { return options.IsName(m.key) }
 	lists, maps := byShape["[{"], slices.Concat(byShape["{"], byShape["{{"], byShape["{["])
+	// Beside the results there may be lists of models or of errors, and an object of settings.
+	if results := slices.DeleteFunc(slices.Clone(lists), func(m member) bool { return !holdsResults(m.value, options) }); len(results) == 1 {
+		lists = results
+	}
+	holder, alike := findHolder(maps, options)
 	switch {
 	case named["columns"] != "" && named["data"] != "":
 		return splitFrame(named), nil
 	case len(lists) == 1:
-		return nested(nil, lists, options), nil
+		return nested(lists, 0, options), nil
 	case len(lists) == len(all):
-		return nested([]string{"candidate"}, lists, options), nil
+		return nested(lists, containerKeys, options), nil
 	case len(lists) > 1:
 		return nil, errors.New("it holds several lists of records, and other values too: save the list of results alone")
+	case alike && len(maps) == len(all):
+		return nested([]member{{"", document}}, recordKeys, options), nil
+	case holder != "" && !alike && len(all) > 1 && len(maps) <= few:
+		return documentSource(holder, options)
+	case len(byShape["{["]) == 1 && options.Hint(strings.TrimSuffix(byShape["{["][0].key, "s"))&(hintResult|HintCandidate) != 0 && len(byShape["["]) > 0:
+		return byColumns(slices.Concat(byShape["["], members(byShape["{["][0].value)), false)
 	case len(byShape["["]) > 0 && len(byShape["["]) >= len(byShape[""]):
 		return byColumns(byShape["["], false)
 	case len(maps) == 1 && len(all) > 1 && !slices.ContainsFunc(all, isName):
@@ -95,15 +109,15 @@ func documentSource(document string, options Options) (*Source, error) {
 	case slices.ContainsFunc(all, isName) && len(byShape["{{"]) == 0:
 		return byColumns(all, true)
 	case slices.ContainsFunc(inner, isName) || len(inner) > 0 && LooksLikeItem(all[0].key) && !LooksLikeItem(inner[0].key):
-		return nested([]string{""}, []member{{"", document}}, options), nil
+		return nested([]member{{"", document}}, recordKeys, options), nil
 	case len(all) == 1 && len(byShape["{{"]) == 1 && !slices.ContainsFunc(members(inner[0].value), isName):
 		return documentSource(all[0].value, options)
 	case len(byShape["{{"]) > 0:
-		return nested([]string{"candidate", "item"}, all, options), nil
+		return nested(all, containerKeys|recordKeys, options), nil
 	}
 	// Nothing says which keys are items, and there are mostly more items than candidates.
 	if len(inner) > 0 && len(all) > len(inner) && !LooksLikeItem(inner[0].key) {
-		source := nested([]string{""}, []member{{"", document}}, options)
+		source := nested([]member{{"", document}}, recordKeys, options)
 		source.Note = "The outer keys are the rows (--transpose if they are candidates)"
 		return source, nil
 	}
@@ -112,6 +126,32 @@ func documentSource(document string, options Options) (*Source, error) {
 		source.Note = "The outer keys are the columns (--transpose if they are items)"
 	}
 	return source, err
+}
+
+// holdsResults reports whether a value is a list of records that have a result and say whose it is.
+func holdsResults(value string, options Options) bool {
+	if value[0] != '[' {
+		return false
+	}
+	_, _, has := surveyList(value, maxFolds, options)
+	return has&hintResult != 0 && has&hintKey != 0
+}
+
+// findHolder looks for a list of results in the first few objects. It returns the
+// object that has one, and whether another object has that key too.
+func findHolder(maps []member, options Options) (holder string, alike bool) {
+	maps = maps[:min(len(maps), few)]
+	for k, m := range maps {
+		if !strings.Contains(m.value, "[") {
+			continue
+		}
+		if folds, has := findFolds(m.value, maxFolds, options); folds != nil && has&hintKey != 0 {
+			return m.value, slices.ContainsFunc(slices.Concat(maps[:k], maps[k+1:]), func(other member) bool {
+				return slices.ContainsFunc(members(other.value), func(inner member) bool { return inner.key == folds[0].key })
+			})
+		}
+	}
+	return "", false
 }
 
 // LooksLikeItem reports whether a name is a numbered item, such as 17 or q17.
@@ -124,11 +164,37 @@ func LooksLikeItem(name string) bool {
 	return stem != name && (strings.HasSuffix(stem, "/") || strings.Contains(stem, "__") && strings.HasSuffix(stem, "-"))
 }
 
-// nested yields the records inside each of the containers. The leading columns
-// take the container's key if the first is named, and the record's if the last
-// is not that one.
-func nested(leading []string, containers []member, options Options) *Source {
-	r := &records{names: leading, line: new(int)}
+// The keys that may lead a row.
+const (
+	containerKeys = 1 << iota
+	recordKeys
+)
+
+// nested yields the records inside each of the containers. The key of the
+// container, or of the record, may lead the row as the candidate or the item,
+// whichever the record lacks.
+func nested(containers []member, keys int, options Options) *Source {
+	byContainer, byRecord := keys&containerKeys != 0, keys&recordKeys != 0
+	r := &records{line: new(int)}
+	var folds []fold
+	var has Hint
+	if first := containers[0].value; first[0] == '[' {
+		_, folds, has = surveyList(first, maxFolds, options)
+	} else if inside := members(first); len(inside) > 0 && inside[0].value[0] == '{' {
+		folds, has = findFolds(inside[0].value, maxFolds, options)
+	}
+	lacking := "candidate"
+	if has&HintCandidate != 0 && has&HintItem == 0 && byContainer != byRecord {
+		lacking = "item"
+	}
+	switch {
+	case byContainer && byRecord:
+		r.names = []string{"candidate", "item"}
+	case byContainer || byRecord && folds != nil && has&hintKey != 0:
+		r.names = []string{lacking}
+	case byRecord:
+		r.names = []string{""}
+	}
 	var outer string
 	var queue []member
 	r.scan = func(parse func(*scanner)) error {
@@ -138,13 +204,11 @@ func nested(leading []string, containers []member, options Options) *Source {
 			}
 			outer, queue = containers[0].key, members(containers[0].value)
 		}
-		r.lead = r.lead[:0]
-		for _, name := range leading {
-			if name == "candidate" {
-				r.lead = append(r.lead, outer)
-			} else {
-				r.lead = append(r.lead, queue[0].key)
-			}
+		if r.lead = r.lead[:0]; byContainer {
+			r.lead = append(r.lead, outer)
+		}
+		if byRecord {
+			r.lead = append(r.lead, queue[0].key)
 		}
 		s := scanner{text: queue[0].value, ended: true}
 		queue, *r.line = queue[1:], *r.line+1
@@ -153,7 +217,7 @@ func nested(leading []string, containers []member, options Options) *Source {
 		}
 		return nil
 	}
-	return r.source("record", options)
+	return r.source("record", folds, options)
 }
 
 // byColumns joins objects on their keys, which become a first column without a

@@ -129,7 +129,7 @@ func FuzzJSON(f *testing.F) {
 			return
 		}
 		stream := &JSON{in: windowed(text+"\n"+text, cut)}
-		source := (&records{scan: stream.scan, line: &stream.Line}).source("line", Options{})
+		source := (&records{scan: stream.scan, line: &stream.Line}).source("line", nil, Options{})
 		rows, err := readAll(source, Focus{})
 		if err != nil || len(source.Names()) != len(want) || len(rows)%2 != 0 {
 			t.Fatalf("got %+v under %q, %v, want %q", rows, source.Names(), err, want)

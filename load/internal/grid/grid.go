@@ -93,9 +93,11 @@ type Source struct {
 type Options struct {
 	Header *bool    // whether the first row holds names; nil to tell from the cells
 	Sheet  string   // the sheet of a workbook
+	Joined bool     // with other files, so that a place in a list cannot serve as an id
 	Paths  []string // column names that may lead into JSON arrays
 	// IsName reports whether a cell is a usual name of a column.
 	IsName func(cell string) bool
+	Hint   func(name string) Hint
 }
 
 // An Opener reads a format that needs a large library.

@@ -3,7 +3,6 @@ package grid
 import (
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 )
 
@@ -154,142 +153,6 @@ func (j *JSON) Next() (record string, err error) {
 	return record, err
 }
 
-// A field is a key of the records, at any depth.
-type field struct {
-	key      string // as written, with its quotes
-	path     string
-	column   int  // or -1 until it has held a plain value
-	indexed  bool // the user named an element of this array
-	children map[string]*field
-	first    *field // the child that came first in the last record
-	next     *field // the key that followed this one there
-}
-
-// records flattens objects into rows, with a column for each dotted path.
-type records struct {
-	scan    func(parse func(*scanner)) error
-	parse   func(*scanner) // flatten, bound once
-	line    *int
-	lead    []string // cells that come before those of the record
-	paths   []string
-	root    field
-	names   []string
-	columns map[string]int
-	used    []bool
-	fields  int
-	row     Row
-}
-
-func (r *records) Focus(focus Focus) { r.used = focus.Used }
-
-func (r *records) Next() (*Row, error) {
-	err := r.scan(r.parse)
-	r.row.Line = *r.line
-	return &r.row, err
-}
-
-func (r *records) flatten(s *scanner) {
-	clear(r.row.Cells)
-	copy(r.row.Cells, r.lead)
-	if s.peek() != '{' {
-		s.fail("an object like the first")
-		return
-	}
-	r.object(s, &r.root)
-}
-
-func (r *records) object(s *scanner, parent *field) {
-	guess := &parent.first // records mostly list their keys in one order
-	for more := s.open('}'); more; more = s.another('}') {
-		f := *guess
-		if s.peek(); f != nil && hasKey(s.text[s.at:], f.key) {
-			s.at += len(f.key) + 1
-		} else if f = r.child(s, parent, s.key()); f == nil {
-			s.value()
-			continue
-		}
-		*guess, guess = f, &f.next
-		r.member(s, f)
-	}
-}
-
-func hasKey(text, key string) bool {
-	return len(text) > len(key) && text[len(key)] == ':' && text[:len(key)] == key
-}
-
-// child finds or adds a key. Past the limits it returns nil.
-func (r *records) child(s *scanner, parent *field, key string) *field {
-	if f := parent.children[key]; f != nil || s.err != nil {
-		return f
-	}
-	const longestPath = 4096
-	if len(parent.path) > longestPath {
-		return nil
-	}
-	if r.fields++; r.fields > MaxColumns {
-		s.err = ErrWide
-		return nil
-	}
-	f := &field{key: strings.Clone(key), column: -1}
-	if f.path = Unquote(f.key); parent != &r.root {
-		f.path = parent.path + "." + f.path
-	}
-	for _, path := range r.paths {
-		f.indexed = f.indexed || strings.HasPrefix(path, f.path+".")
-	}
-	if parent.children == nil {
-		parent.children = map[string]*field{}
-	}
-	parent.children[f.key] = f
-	return f
-}
-
-func (r *records) member(s *scanner, f *field) {
-	switch first := s.peek(); {
-	case first == '{':
-		r.object(s, f)
-		return
-	case first == '[' && f.indexed:
-		for i, more := 0, s.open(']'); more; i, more = i+1, s.another(']') {
-			if element := r.child(s, f, strconv.Itoa(i)); element != nil {
-				r.member(s, element)
-			} else {
-				s.value()
-			}
-		}
-		return
-	}
-	value := s.value()
-	if s.err != nil || f.column < 0 && !r.addColumn(f) {
-		return
-	}
-	if f.column >= len(r.used) || r.used[f.column] {
-		r.row.Cells[f.column] = Unquote(value)
-	}
-}
-
-// addColumn gives a key its column. After the focus is set, a few late keys are
-// enough to show that there are some, and keep rows from growing without end.
-func (r *records) addColumn(f *field) bool {
-	const lateKeys = 100
-	column, known := r.columns[f.path]
-	if !known {
-		if column = len(r.names); r.used != nil && column >= len(r.used)+lateKeys {
-			return false
-		}
-		r.columns[f.path] = column
-		r.names, r.row.Cells = append(r.names, f.path), append(r.row.Cells, "")
-	}
-	f.column = column
-	return true
-}
-
-func (r *records) source(unit string, options Options) *Source {
-	r.paths, r.columns, r.row.Cells = options.Paths, map[string]int{}, make([]string, len(r.names))
-	r.parse = r.flatten
-	return &Source{Reader: r, Unit: unit, Names: func() []string { return r.names }}
-}
-
 // lists reads records that are arrays, as the rows of a CSV file.
 type lists struct {
 	json *JSON
@@ -326,5 +189,6 @@ func (j *JSON) source(options Options) (*Source, error) {
 	if j.First[0] != '{' {
 		return &Source{Reader: &lists{json: j}, Unit: "record", Strict: true}, nil
 	}
-	return (&records{scan: j.scan, line: &j.Line}).source(j.Unit, options), nil
+	folds, _ := findFolds(j.First, maxFolds, options)
+	return (&records{scan: j.scan, line: &j.Line}).source(j.Unit, folds, options), nil
 }

@@ -31,11 +31,11 @@ func (t *Table) readLevels(above []Row, options Options) {
 // stack joins two levels into names such as gpt/cot, if that makes them distinct.
 // An upper name reaches over the empty cells of a merged range.
 func (t *Table) stack(upper, lower []string, options Options) bool {
-	upper, names := pad(slices.Clone(upper), len(lower)), slices.Clone(lower)
+	upper, names := Pad(slices.Clone(upper), len(lower)), slices.Clone(lower)
 	first := 1 // the column of ids
 	if upper[0] == upper[1] {
 		first = 0
-	} else if names[0] = cmp.Or(lower[0], upper[0]); options.IsName(upper[0]) && options.IsName(lower[0]) {
+	} else if names[0] = cmp.Or(lower[0], upper[0]); upper[0] != lower[0] && options.IsName(upper[0]) && options.IsName(lower[0]) {
 		names[0] = "" // each names its level
 	}
 	for j := first + 1; j < len(upper); j++ {
@@ -43,7 +43,9 @@ func (t *Table) stack(upper, lower []string, options Options) bool {
 	}
 	if slices.Min(upper[first:]) != slices.Max(upper[first:]) {
 		for j := first; j < len(names); j++ {
-			names[j] = strings.Trim(upper[j]+"/"+names[j], "/")
+			if upper[j] != names[j] { // or else one cell spans both levels
+				names[j] = strings.Trim(upper[j]+"/"+names[j], "/")
+			}
 		}
 	}
 	if hasRepeat(names) {

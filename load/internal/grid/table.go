@@ -133,7 +133,7 @@ func (t *Table) shape() {
 	}
 	switch {
 	case !t.source.Strict:
-		t.Names = pad(t.Names, slices.Max(widths))
+		t.Names = Pad(t.Names, slices.Max(widths))
 	case !t.Headed:
 		t.Names = make([]string, widths[0])
 	}
@@ -141,11 +141,12 @@ func (t *Table) shape() {
 	t.Sample = make([]Row, len(t.replay))
 	for i, row := range t.replay {
 		t.width = max(t.width, min(filledWidth(row.Cells), len(t.Names)))
-		t.Sample[i] = Row{Line: row.Line, Cells: pad(row.Cells, len(t.Names))}
+		t.Sample[i] = Row{Line: row.Line, Cells: Pad(row.Cells, len(t.Names))}
 	}
 }
 
-func pad(cells []string, width int) []string {
+// Pad fills a short row up with empty cells.
+func Pad(cells []string, width int) []string {
 	return append(cells, make([]string, max(0, width-len(cells)))...)
 }
 
@@ -208,7 +209,7 @@ func (t *Table) Fit(row *Row) error {
 		}
 		return fmt.Errorf("the row has %s and %s has %d: %s", text.Count(cells, "cell"), reference, len(t.Names), remedy)
 	}
-	row.Cells = pad(row.Cells, len(t.Names))
+	row.Cells = Pad(row.Cells, len(t.Names))
 	return nil
 }
 
