@@ -73,8 +73,8 @@ func (d *Data) Check() error {
 	return nil
 }
 
-// Subset returns the given items in that order, without ids. It shares their rows.
-func (d *Data) Subset(items []int) *Data {
+// subset returns the given items in that order, without ids. It shares their rows.
+func (d *Data) subset(items []int) *Data {
 	subset := &Data{Features: d.Features, Classes: d.Classes, Rows: make([][]float64, len(items)), Labels: make([]int, len(items))}
 	for k, i := range items {
 		subset.Rows[k], subset.Labels[k] = d.Rows[i], d.Labels[i]

@@ -69,7 +69,7 @@ func Study(ctx context.Context, data *Data, learner Learner, options Options) (R
 			slices.Reverse(order)
 		}
 		train := order[:sizes.Train]
-		model, err := learner.Fit(ctx, data.Subset(train), stream(options.Seed, n/folds, 1+n%folds))
+		model, err := learner.Fit(ctx, data.subset(train), stream(options.Seed, n/folds, 1+n%folds))
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func newRulesCommand() *cobra.Command {
 		update, erase := startProgress()
 		options.Progress = update
 		if result.Study, err = rules.Study(ctx, input.Data, options); err == nil {
-			result.Model, err = rules.TrainSeeded(ctx, input.Data, options.Seed)
+			result.Model, err = rules.Train(ctx, input.Data, options.Seed)
 		}
 		erase()
 		if err != nil {

@@ -28,24 +28,57 @@ type binned struct {
 
 func bin(data *learn.Data, feature int) binned {
 	b := binned{numeric: data.Features[feature].Categories == nil, bins: make([]uint8, len(data.Rows))}
-	known := knownValues(data.Rows, feature)
+	cells := column(data.Rows, feature)
+	known := knownValues(cells)
 	b.hasMissing = len(known) < len(data.Rows)
 	if b.numeric {
 		b.values = thresholds(known)
 	} else {
 		b.values = frequent(known)
 	}
-	for i, row := range data.Rows {
-		position, found := slices.BinarySearch(b.values, row[feature])
+	for i, x := range cells {
+		position := rank(b.values, x)
 		switch {
-		case math.IsNaN(row[feature]):
+		case math.IsNaN(x):
 			position = missingBin
-		case !found && !b.numeric:
+		case !b.numeric && (position == len(b.values) || b.values[position] != x):
 			position = rareBin
 		}
 		b.bins[i] = uint8(position)
 	}
 	return b
+}
+
+func column(rows [][]float64, feature int) []float64 {
+	cells := make([]float64, len(rows))
+	for i, row := range rows {
+		cells[i] = row[feature]
+	}
+	return cells
+}
+
+// knownValues returns the cells that are not missing, in ascending order.
+func knownValues(cells []float64) []float64 {
+	known := slices.DeleteFunc(slices.Clone(cells), math.IsNaN)
+	slices.Sort(known)
+	return known
+}
+
+// rank counts the values below x. It does not branch on them, and so is several
+// times as fast as slices.BinarySearch on items in random order.
+func rank(sorted []float64, x float64) (below int) {
+	for left := len(sorted); left > 0; left /= 2 {
+		half := (left + 1) / 2
+		below += half & -int(bit(sorted[below+half-1] < x))
+	}
+	return below
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // thresholds cuts between all neighbours of a sorted list, or at its quantiles
@@ -75,7 +108,7 @@ func frequent(sorted []float64) []float64 {
 // keep moves the items that pass a condition to the front, and returns them.
 func (b *binned) keep(items []int32, c Condition) []int32 {
 	// The bins from first to last pass, but for one.
-	position, _ := slices.BinarySearch(b.values, c.Value)
+	position := rank(b.values, c.Value)
 	first, last, except := uint8(0), uint8(rareBin), -1
 	switch c.Test {
 	case AtMost:

@@ -9,12 +9,12 @@ import (
 	"github.com/overfit/overfit/learn/rules"
 )
 
-func ExampleTrainSeeded() {
+func ExampleTrain() {
 	data := &learn.Data{Features: []learn.Feature{{Name: "celsius"}}, Classes: []string{"well", "fever"}}
 	for i := range 40 {
 		data.Rows, data.Labels = append(data.Rows, []float64{float64(36 + i%4)}), append(data.Labels, i%4/2)
 	}
-	model, err := rules.TrainSeeded(context.Background(), data, 1)
+	model, err := rules.Train(context.Background(), data, 1)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -10,33 +10,44 @@ import (
 	"github.com/overfit/overfit/learn"
 )
 
-// MaxConditions is the length of the longest rule.
-const MaxConditions = 3
-
-// The rest of the setting.
+// The setting.
 const (
-	rounds        = 500  // each grows one rule for every class
-	shrinkage     = 0.05 // the part of a Newton step that is taken
-	ridge         = 0.3  // added to the curvature, which holds back rules that cover few items
-	itemsPart     = 3    // a rule is grown on one in so many items,
-	fewestSampled = 10   // but on at least these
-	mostSampled   = 2000 // and at most these
-	featuresPart  = 4    // a condition is chosen from one in so many features
+	mostConditions = 3    // in a rule
+	rounds         = 500  // each grows one rule for every class
+	shrinkage      = 0.05 // the part of a Newton step that is taken
+	ridge          = 0.3  // added to the curvature, which holds back rules that cover few items
+	itemsPart      = 3    // a rule is grown on one in so many items,
+	fewestSampled  = 10   // but on at least these
+	mostSampled    = 2000 // and at most these
+	featuresPart   = 4    // a condition is chosen from one in so many features
 )
 
 // Machine is the learner. Its models are of the type *[Model].
 type Machine struct{}
 
 // Fit is [Train], for [learn.Study].
-func (Machine) Fit(ctx context.Context, train *learn.Data, rng *rand.Rand) (learn.Model, error) {
-	return Train(ctx, train, rng)
+func (Machine) Fit(ctx context.Context, data *learn.Data, rng *rand.Rand) (learn.Model, error) {
+	return train(ctx, data, rng)
+}
+
+// Study is [learn.Study] for the machine, with the shatter coefficient of its rules.
+func Study(ctx context.Context, data *learn.Data, options learn.Options) (learn.Result, error) {
+	if err := data.Check(); err != nil {
+		return learn.Result{}, err
+	}
+	options.Rules = shatterCoefficient(data)
+	return learn.Study(ctx, data, Machine{}, options)
 }
 
 // Train learns a model. In each round every class grows one rule on a random part
 // of the items and features, towards the items on which it lacks votes. The rule's
 // weight is a shrunken Newton step on all items, so one that only suited its
 // part gets little weight or none.
-func Train(ctx context.Context, data *learn.Data, rng *rand.Rand) (*Model, error) {
+func Train(ctx context.Context, data *learn.Data, seed uint64) (*Model, error) {
+	return train(ctx, data, rand.New(rand.NewPCG(seed, 1)))
+}
+
+func train(ctx context.Context, data *learn.Data, rng *rand.Rand) (*Model, error) {
 	if err := data.Check(); err != nil {
 		return nil, err
 	}
@@ -80,7 +91,7 @@ type booster struct {
 
 type ruleKey struct {
 	class, length int
-	conditions    [MaxConditions]Condition
+	conditions    [mostConditions]Condition
 }
 
 // A slope holds the derivatives of the log likelihood of some items in the
@@ -130,7 +141,7 @@ func (b *booster) draw(list []int32, n int) []int32 {
 func (b *booster) grow(class int) []Condition {
 	b.covered = append(b.covered[:0], b.draw(b.items, min(len(b.items), max(fewestSampled, len(b.items)/itemsPart), mostSampled))...)
 	var conditions []Condition
-	for len(conditions) < MaxConditions {
+	for len(conditions) < mostConditions {
 		var total slope
 		b.slopes = b.slopes[:0]
 		for _, i := range b.covered {

@@ -7,14 +7,10 @@
 package rules
 
 import (
-	"iter"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/overfit/overfit/learn"
 	"github.com/overfit/overfit/learn/internal/cut"
-	"github.com/overfit/overfit/matrix"
 )
 
 // A Test is the kind of a condition. A missing value passes only Missing.
@@ -37,51 +33,6 @@ type Condition struct {
 	Feature int
 	Test    Test
 	Value   float64 // a threshold, or the index of a category
-}
-
-// passing returns the values that pass the test. Each test is a range of values, or
-// its outside, so that the loop has no branch on the data.
-func (c Condition) passing(values []float64) matrix.Bits {
-	low, high, outside, missing := math.Inf(-1), math.Inf(1), false, false
-	switch c.Test {
-	case AtMost, Above:
-		high, outside = c.Value, c.Test == Above
-	case Is, IsNot:
-		low, high, outside = c.Value, c.Value, c.Test == IsNot
-	case Missing:
-		outside, missing = true, true
-	}
-	passes, flip, keepMissing := matrix.NewBits(len(values)), -bit(outside), -bit(missing)
-	for k := range passes {
-		var inside, known, all uint64
-		for _, x := range slices.Backward(values[64*k : min(len(values), 64*k+64)]) {
-			inside, known, all = inside<<1|bit(x >= low)&bit(x <= high), known<<1|bit(!math.IsNaN(x)), all<<1|1
-		}
-		passes[k] = (inside^flip)&known | (all^known)&keepMissing
-	}
-	return passes
-}
-
-func column(rows [][]float64, feature int) []float64 {
-	values := make([]float64, len(rows))
-	for i, row := range rows {
-		values[i] = row[feature]
-	}
-	return values
-}
-
-// knownValues returns a feature's values that are not missing, in ascending order.
-func knownValues(rows [][]float64, feature int) []float64 {
-	known := slices.DeleteFunc(column(rows, feature), math.IsNaN)
-	slices.Sort(known)
-	return known
-}
-
-func bit(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // Describe writes the condition in the names of the features.
@@ -113,63 +64,4 @@ func (r *Rule) Describe(features []learn.Feature) string {
 		words[i] = c.Describe(features)
 	}
 	return strings.Join(words, " and ")
-}
-
-// A Model predicts the class with the most votes, the first among equals.
-type Model struct {
-	Priors []float64 // the votes that each class has before any rule
-	Rules  [][]Rule  // by class, those with the greatest gain first
-}
-
-// Predict returns the class of each row.
-func (m *Model) Predict(rows [][]float64) []int {
-	classes, most := make([]int, len(rows)), slices.Repeat([]float64{math.Inf(-1)}, len(rows))
-	for class := range m.Rules {
-		for i, votes := range m.Votes(class, rows) {
-			if votes > most[i] {
-				classes[i], most[i] = class, votes
-			}
-		}
-	}
-	return classes
-}
-
-// Votes returns, for each row, a class's prior plus the weights of its rules that
-// cover the row.
-func (m *Model) Votes(class int, rows [][]float64) []float64 {
-	votes, rules := slices.Repeat([]float64{m.Priors[class]}, len(rows)), m.Rules[class]
-	for covered := range m.Covers(class, rows) {
-		for i := range covered.All() {
-			votes[i] += rules[0].Weight
-		}
-		rules = rules[1:]
-	}
-	return votes
-}
-
-// Covers makes the model a [learn.Committee]. It tests each distinct condition once.
-func (m *Model) Covers(class int, rows [][]float64) iter.Seq[matrix.Bits] {
-	return func(yield func(matrix.Bits) bool) {
-		passing, covered := map[Condition]matrix.Bits{}, matrix.NewBits(len(rows))
-		columns := map[int][]float64{} // by feature, to be read in one run
-		for _, rule := range m.Rules[class] {
-			for n, c := range rule.Conditions {
-				if columns[c.Feature] == nil {
-					columns[c.Feature] = column(rows, c.Feature)
-				}
-				if passing[c] == nil {
-					passing[c] = c.passing(columns[c.Feature])
-				}
-				if n == 0 {
-					copy(covered, passing[c])
-				}
-				for k, word := range passing[c] {
-					covered[k] &= word
-				}
-			}
-			if !yield(covered) {
-				return
-			}
-		}
-	}
 }

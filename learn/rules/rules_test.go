@@ -47,7 +47,7 @@ func concept(rng *rand.Rand, items int) *learn.Data {
 func TestLearnsAConcept(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	train, test := concept(rng, 600), concept(rng, 2000)
-	model, err := Train(t.Context(), train, rng)
+	model, err := Train(t.Context(), train, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,7 +85,7 @@ func TestLearnsAConcept(t *testing.T) {
 					}
 				}
 			}
-			if covered != rule.Covered || right != rule.Right || rule.Weight <= 0 || len(rule.Conditions) > MaxConditions {
+			if covered != rule.Covered || right != rule.Right || rule.Weight <= 0 || len(rule.Conditions) > mostConditions {
 				t.Fatalf("%+v covers %d, %d rightly", rule, covered, right)
 			}
 		}
@@ -145,7 +145,7 @@ func TestShatterCoefficientAgainstBruteForce(t *testing.T) {
 				}
 			}
 		}
-		got := int(ShatterCoefficient(&learn.Data{Features: full.Features, Rows: rows}).Int64())
+		got := int(shatterCoefficient(&learn.Data{Features: full.Features, Rows: rows}).Int64())
 		if got < len(distinct) || got > 1<<len(rows) || len(rows) == len(full.Rows) && got != len(distinct) {
 			t.Errorf("%d rows: got %d for %d distinct rules", len(rows), got, len(distinct))
 		}

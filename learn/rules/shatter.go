@@ -8,20 +8,20 @@ import (
 	"github.com/overfit/overfit/learn"
 )
 
-// ShatterCoefficient counts the rules that the values in the data tell apart. It
+// shatterCoefficient counts the rules that the values in the data tell apart. It
 // is an upper bound on their distinct error vectors for any one class, since rules
 // on different features may still cover the same items, and it is at most 2^L.
 //
 // If c(f, n) sets of the values of feature f take exactly n conditions, the count
-// is the sum of the coefficients up to z^MaxConditions in
+// is the sum of the coefficients up to z^mostConditions in
 //
 //	product over f of (1 + c(f, 1) z + c(f, 2) z² + ...)
-func ShatterCoefficient(data *learn.Data) *big.Int {
-	var product [MaxConditions + 1]big.Int
+func shatterCoefficient(data *learn.Data) *big.Int {
+	var product [mostConditions + 1]big.Int
 	product[0].SetInt64(1)
 	for j := range data.Features {
 		sets := valueSets(data, j)
-		for n := MaxConditions; n > 0; n-- {
+		for n := mostConditions; n > 0; n-- {
 			for taken := 1; taken <= n; taken++ {
 				product[n].Add(&product[n], new(big.Int).Mul(&product[n-taken], &sets[taken]))
 			}
@@ -39,8 +39,8 @@ func ShatterCoefficient(data *learn.Data) *big.Int {
 
 // valueSets counts the sets of a feature's values, other than all and none, by
 // the fewest conditions that select them.
-func valueSets(data *learn.Data, feature int) (sets [MaxConditions + 1]big.Int) {
-	known := knownValues(data.Rows, feature)
+func valueSets(data *learn.Data, feature int) (sets [mostConditions + 1]big.Int) {
+	known := knownValues(column(data.Rows, feature))
 	if len(known) > 0 && len(known) < len(data.Rows) {
 		sets[1].SetInt64(2) // missing, and known
 	}
@@ -53,7 +53,7 @@ func valueSets(data *learn.Data, feature int) (sets [MaxConditions + 1]big.Int) 
 		add(2, hypergeom.Binomial(values-1, 2)) // the intervals between two cuts
 	default:
 		add(1, big.NewInt(int64(values)))
-		for excluded := 1; excluded <= min(MaxConditions, values-2); excluded++ {
+		for excluded := 1; excluded <= min(mostConditions, values-2); excluded++ {
 			add(excluded, hypergeom.Binomial(values, excluded))
 		}
 	}
