@@ -94,6 +94,7 @@ func (r *reader) read(columns Columns) error {
 	if chosen == nil {
 		parsed = r.dropUseless(parsed, columns.Points)
 	}
+	r.nameItems(class, parsed)
 	return r.assemble(parsed)
 }
 
@@ -191,6 +192,35 @@ func (r *reader) dropUseless(columns []column, points bool) []column {
 		r.say("Left out as ids: %s. --features chooses the columns.", brief(ids))
 	}
 	return columns
+}
+
+// nameItems takes the ids from the first column that is no feature, looks like an
+// id, and has a different one for every item.
+func (r *reader) nameItems(class int, features []column) {
+	used := map[int]bool{class: true}
+	for _, c := range features {
+		used[c.index] = true
+	}
+	for j := range r.Rows[0] {
+		if used[j] || !r.tellsApart(j) {
+			continue
+		}
+		if role := r.parse(j).role; role == identifies || role == counts {
+			r.Data.IDs = r.cells(j)
+			return
+		}
+	}
+}
+
+func (r *reader) tellsApart(j int) bool {
+	seen := map[string]bool{}
+	for _, row := range r.Rows {
+		if seen[row[j]] || isMissing(row[j]) {
+			return false
+		}
+		seen[row[j]] = true
+	}
+	return true
 }
 
 func (r *reader) assemble(columns []column) error {

@@ -101,3 +101,12 @@ func profileLine(label string, profile map[int]int) string {
 	}
 	return text.Wrap(label, strings.Join(cells, ", "))
 }
+
+// unbroken joins the parts of a formula, so that a line breaks only between them.
+func unbroken(parts []string, between string) string {
+	short := make([]string, len(parts))
+	for i, part := range parts {
+		short[i] = strings.ReplaceAll(text.Shorten(part, 45), " ", "\u00a0")
+	}
+	return strings.Join(short, between)
+}

@@ -14,6 +14,7 @@ import (
 type Classifiers struct {
 	*learn.Input
 	Kind      string // "linear" or "threshold"
+	Sample    linear.Sample
 	Family    *linear.Family
 	Procedure overfit.Procedure
 	Outcome   learn.Outcome
@@ -26,12 +27,17 @@ func (c Classifiers) Text(w io.Writer) error {
 	switch {
 	case !f.Counted:
 		count = "Found " + count + ", in the lowest layers"
+	case !f.Whole && f.Sufficient:
+		count += fmt.Sprintf(". The study takes the best %s, as a split chooses any other with a chance under %g", text.Number(table.Candidates()), linear.Negligible)
 	case !f.Whole:
 		count += ". The study takes the best " + text.Number(table.Candidates())
 	}
 	best := table.Best()
 	out := dataSetLines(c.Input) + "\n" + text.Wrap("", count+".") + profileLine("  by errors: ", f.Layers)
 	out += text.Wrap("  the best:  ", fmt.Sprintf("%s, with %s", table.Name(best), text.Count(table.Column(best).Errors.Count(), "error")))
+	if f.Best != nil {
+		out += text.Wrap("  it says:   ", text.Shorten(c.Sample.Class, 30)+" if "+unbroken(f.Best.Describe(c.Sample), " "))
+	}
 	out += "\n" + text.Wrap("", fmt.Sprintf("Choosing the one with the fewest train errors, on %s, with %v ties, %s", sizesOf(p.Sizes), p.Ties, wayOf(p)))
 	out += outcomeLines(c.Outcome)
 
@@ -61,12 +67,24 @@ type classifiersJSON struct {
 	Lowest     bool             `json:"lowest"`
 	Candidates int              `json:"candidates"`
 	Best       string           `json:"best"`
+	Positive   string           `json:"positive"`
+	Hyperplane *hyperplaneJSON  `json:"hyperplane,omitempty"`
 	Layers     []layerCountJSON `json:"layers"`
+}
+
+type hyperplaneJSON struct {
+	Features  []string  `json:"features"`
+	Weights   []float64 `json:"weights"`
+	Threshold float64   `json:"threshold"`
 }
 
 // JSON writes the same for programs.
 func (c Classifiers) JSON(w io.Writer) error {
 	f, table := c.Family, c.Family.Table
+	var best *hyperplaneJSON
+	if f.Best != nil {
+		best = &hyperplaneJSON{c.Sample.Names, f.Best.Weights, f.Best.Threshold}
+	}
 	return writeJSON(w, struct {
 		Schema int             `json:"schema"`
 		Input  dataSetJSON     `json:"input"`
@@ -76,7 +94,7 @@ func (c Classifiers) JSON(w io.Writer) error {
 		Warnings []warningJSON `json:"warnings"`
 	}{
 		Schema, dataSetOf(c.Input),
-		classifiersJSON{c.Kind, table.Items(), f.Layers.Total(), f.Counted, f.Lowest, table.Candidates(), table.Name(table.Best()), layerCountsOf(f.Layers)},
+		classifiersJSON{c.Kind, table.Items(), f.Layers.Total(), f.Counted, f.Lowest, table.Candidates(), table.Name(table.Best()), c.Sample.Class, best, layerCountsOf(f.Layers)},
 		methodOf(c.Procedure), outcomeOf(&c.Outcome), warningsOf(c.Warnings),
 	})
 }

@@ -59,9 +59,9 @@ func (r Rules) ruleLines(class int) string {
 	for i, rule := range shown {
 		var conditions []string
 		for _, c := range rule.Conditions {
-			conditions = append(conditions, strings.ReplaceAll(text.Shorten(c.Describe(r.Data.Features), 45), " ", "\u00a0"))
+			conditions = append(conditions, c.Describe(r.Data.Features))
 		}
-		out += text.Wrap(numbers[i+1]+"  ", strings.Join(conditions, " and "))
+		out += text.Wrap(numbers[i+1]+"  ", unbroken(conditions, " and "))
 	}
 	return out
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -32,7 +31,15 @@ func newLinearCommand() *cobra.Command {
 	flags, layers := addClassifierFlags(command, split.Random), 0
 	addFlag(command, &layers, "layers", "N", between[int](1, 1e9), "keep the best N error counts (default all in the plane, and 4 above it)")
 	command.RunE = flags.run("linear", func(ctx context.Context, sample linear.Sample) (*linear.Family, error) {
-		return linear.Classifiers(ctx, sample, linear.Options{Layers: layers, Work: flags.options.Work})
+		options, method := linear.Options{Layers: layers, Work: flags.options.Work}, &flags.options.Method
+		if !flags.table && flags.out == "" && slices.Contains([]overfit.Method{"", overfit.Auto, overfit.MonteCarlo}, *method) {
+			options.Train = &flags.options.Train
+		}
+		family, err := linear.Classifiers(ctx, sample, options)
+		if err == nil && family.Sufficient && !family.Whole {
+			*method = overfit.MonteCarlo // no answer on such a table is exact for the family
+		}
+		return family, err
 	})
 	return command
 }
@@ -103,8 +110,8 @@ func (f *classifierFlags) preferChain(family *linear.Family) {
 func (f *classifierFlags) run(kind string, list func(context.Context, linear.Sample) (*linear.Family, error)) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, paths []string) error {
 		ctx := command.Context()
-		if f.out != "" && sameFile(f.out, paths[0]) {
-			return usagef("--out would replace the data set: name another file")
+		if err := checkOutput("--out", f.out, paths); err != nil {
+			return err
 		}
 		input, err := f.load(ctx, paths[0])
 		if err != nil {
@@ -144,7 +151,8 @@ func (f *classifierFlags) study(ctx context.Context, result *report.Classifiers,
 	if err != nil {
 		return err
 	}
-	result.Family, result.Reading, result.Warnings = family, slices.Concat(result.Reading, reading), slices.Concat(result.Warnings, family.Warnings)
+	result.Sample, result.Family = sample, family
+	result.Reading, result.Warnings = slices.Concat(result.Reading, reading), slices.Concat(result.Warnings, family.Warnings)
 	if f.table {
 		return nil
 	}
@@ -154,15 +162,9 @@ func (f *classifierFlags) study(ctx context.Context, result *report.Classifiers,
 	}
 	result.Procedure, result.Outcome = procedure, learn.OutcomeOf(family.Table, family.Layers.Total(), procedure.Question, answer)
 	result.Warnings = append(result.Warnings, answer.Warnings...)
-	if !family.Whole {
+	if !family.Sufficient {
 		result.Warnings = append(result.Warnings, split.Warning{Code: "lowest_layers_only",
 			Message: "The study chooses among the lowest layers alone. Worse classifiers can only add to Q and to the test error, so take both as lower bounds."})
 	}
 	return nil
-}
-
-func sameFile(path, other string) bool {
-	first, errFirst := os.Stat(path)
-	second, errSecond := os.Stat(other)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

@@ -26,6 +26,14 @@ type Sample struct {
 	Positive []bool
 	Names    []string // of the coordinates; may be nil
 	IDs      []string // of the items; may be nil
+	Class    string   // the name of the positive class; may be empty
+}
+
+func (s Sample) name(coordinate int) string {
+	if s.Names == nil {
+		return "x" + strconv.Itoa(coordinate+1)
+	}
+	return s.Names[coordinate]
 }
 
 func (s Sample) check() error {
@@ -46,6 +54,10 @@ type Options struct {
 	// all in the plane, and 4 layers in higher dimensions. Layers that would pass
 	// a limit on size or time are left out, with a warning.
 	Layers int
+	// Train, if set, is the size of the samples on which the best will be chosen. Of a
+	// large family in the plane, the layers are then left out that such a choice
+	// reaches with a [Negligible] chance.
+	Train *split.TrainSize
 	split.Work
 }
 
@@ -55,11 +67,16 @@ type Family struct {
 	// Layers counts the vectors by their errors. In the plane it counts those that
 	// the table leaves out too.
 	Layers bound.Profile
-	Whole  bool // the table has every vector of the family
+	// Whole says that the table has every vector of the family, and Sufficient that
+	// it lacks at most those that [Options.Train] leaves out.
+	Whole, Sufficient bool
 	// Counted says that Layers has every vector, and Lowest that no vector is
 	// missing from the table's layers or lies below them.
 	Counted, Lowest bool
-	Warnings        []split.Warning
+	// Best is a classifier with the errors of the table's first column. It is nil for
+	// thresholds, whose names say it, and where its margin is too thin to find one.
+	Best     *Hyperplane
+	Warnings []split.Warning
 }
 
 func (f *Family) warn(code, format string, args ...any) {
@@ -84,17 +101,18 @@ func Classifiers(ctx context.Context, sample Sample, options Options) (*Family, 
 	if err != nil {
 		return nil, err
 	}
-	byErrors := make([][]matrix.Bits, len(sample.Points)+1)
+	starts, placed := make([]int, len(sample.Points)+1), make([]int, len(sample.Points)+1)
+	for errors := range len(sample.Points) {
+		starts[errors+1] = starts[errors] + family.Layers[errors]
+	}
+	columns := make([]matrix.Column, len(vectors))
 	for _, vector := range vectors {
 		errors := vector.Count()
-		byErrors[errors] = append(byErrors[errors], vector)
+		placed[errors]++
+		columns[starts[errors]+placed[errors]-1] = matrix.Column{Name: "m" + strconv.Itoa(errors) + "_" + strconv.Itoa(placed[errors]), Errors: vector}
 	}
-	columns := make([]matrix.Column, 0, len(vectors))
-	for errors, layer := range byErrors {
-		for i, vector := range layer {
-			columns = append(columns, matrix.Column{Name: "m" + strconv.Itoa(errors) + "_" + strconv.Itoa(i+1), Errors: vector})
-		}
-	}
+	family.Sufficient = family.Sufficient || family.Whole
+	family.Best = hyperplaneOf(sample, columns[0].Errors)
 	family.Table, err = matrix.New(matrix.Spec{Items: len(sample.Points), IDs: sample.IDs, Columns: columns})
 	return family, err
 }

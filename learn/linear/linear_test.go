@@ -2,6 +2,7 @@ package linear
 
 import (
 	"maps"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -218,5 +219,65 @@ func TestThresholds(t *testing.T) {
 		if err != nil || !slices.Equal(vectorsOf(family.Table), slices.Sorted(maps.Keys(want))) {
 			t.Fatalf("%v: got %v, want %v (%v)", s, vectorsOf(family.Table), want, err)
 		}
+	}
+}
+
+func TestTheBestHyperplaneMakesItsColumnsErrors(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	for trial := range 200 {
+		scale, coordinate := math.Ldexp(1, rng.IntN(40)-10), rng.NormFloat64
+		if trial%2 == 0 {
+			coordinate = func() float64 { return float64(rng.IntN(3)) }
+		}
+		s := randomSample(rng, 2+rng.IntN(16), 1+trial%3, coordinate)
+		for _, point := range s.Points {
+			point[0] = (point[0] + 100) * scale
+		}
+		family := classifiers(t, s, 1)
+		if family.Best == nil {
+			t.Fatalf("%v: no weights", s)
+		}
+		for i, point := range s.Points {
+			if right := dot(family.Best.Weights, point) > family.Best.Threshold == s.Positive[i]; right != (family.Table.Score(i, 0) == 1) {
+				t.Fatalf("%v: %v differs from the table on point %d", s, family.Best, i)
+			}
+		}
+	}
+}
+
+func TestUpsetBoundsTheExactChance(t *testing.T) {
+	for _, train := range []int{1, 20, 100, 190} {
+		for _, c := range [][2]int{{1, 0}, {60, 0}, {200, 0}, {31, 30}, {80, 5}, {150, 50}} {
+			sizes, exact := split.Sizes{Items: 200, Train: train}, 0.0
+			apart := hypergeom.Dist{Items: 200, Marked: c[0] + c[1], Drawn: train}
+			for drawn, most := apart.Support(); drawn <= most; drawn++ {
+				exact += math.Exp(apart.LogProb(drawn) + hypergeom.Dist{Items: apart.Marked, Marked: c[0], Drawn: drawn}.LogCDF(drawn/2))
+			}
+			if got := upset(c[0], c[1], sizes); !(got >= exact) || upset(c[0]+1, c[1]+1, sizes) < got {
+				t.Errorf("%v on %d train items: the bound is %v and the chance %v", c, train, got, exact)
+			}
+		}
+	}
+}
+
+func TestLayersOutOfReachAreLeftOut(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	s := randomSample(rng, 320, 2, rng.NormFloat64)
+	for i, point := range s.Points {
+		s.Positive[i] = point[0] > 0.2*rng.NormFloat64()
+	}
+	part, err := Classifiers(t.Context(), s, Options{Train: new(split.TrainSize)})
+	if err != nil || !part.Sufficient || part.Whole || part.Warnings != nil {
+		t.Fatalf("%+v (%v)", part, err)
+	}
+	whole, chance := classifiers(t, s, 0).Table, 0.0
+	best := whole.Column(0).Errors
+	for j := part.Table.Candidates(); j < whole.Candidates(); j++ {
+		wrong := whole.Column(j).Errors
+		gap, distance := wrong.Count()-best.Count(), wrong.Distance(best)
+		chance += upset((distance+gap)/2, (distance-gap)/2, split.Sizes{Items: 320, Train: 160})
+	}
+	if chance > Negligible {
+		t.Errorf("the classifiers that are left out may be chosen with the chance %v", chance)
 	}
 }

@@ -1,92 +1,11 @@
 package linear
 
 import (
-	"context"
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
 	"strconv"
-
-	"github.com/overfit/overfit/bound"
-	"github.com/overfit/overfit/internal/parallel"
-	"github.com/overfit/overfit/internal/text"
-	"github.com/overfit/overfit/matrix"
 )
-
-// MaxPlanePoints is the most distinct points that are taken in the plane, where
-// n of them take time of the order of n² log n.
-const MaxPlanePoints = 10_000
-
-// sweep lists the classifiers of the plane: first their number in each layer,
-// then the layers that are wanted and fit.
-//
-// Turn a separating line anticlockwise until the two sides stop it. It then
-// passes through two neighbouring sites of opposite classes. So each pair of sites
-// with none between them gives one classifier and its opposite, and each classifier
-// but the two constant ones arises once: n² - n + 2 in general position.
-func sweep(ctx context.Context, sample Sample, options Options, family *Family) ([]matrix.Bits, error) {
-	items, sites := len(sample.Points), sitesOf(sample)
-	if len(sites) > MaxPlanePoints {
-		return nil, fmt.Errorf("the plane is limited to %s distinct points, and there are %s: take a random sample of the rows",
-			text.Number(MaxPlanePoints), text.Number(len(sites)))
-	}
-	p := newPlane(sites, allNegative(sample))
-	tallies, err := parallel.Run(ctx, options.Work, int64(len(sites)), func() []int { return make([]int, items+1) }, func(tally []int, pivot int64) error {
-		p.turn(int(pivot), func(l *labelling) {
-			tally[l.errors]++
-			tally[items-l.errors]++
-		})
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	family.Layers, family.Counted, family.Lowest = bound.Profile{}, true, true
-	best := items
-	for _, tally := range tallies {
-		for errors, count := range tally {
-			if count > 0 {
-				family.Layers[errors] += count
-				best = min(best, errors)
-			}
-		}
-	}
-	wanted := items
-	if options.Layers > 0 {
-		wanted = min(items, best+options.Layers-1)
-	}
-	worst, kept := best, family.Layers[best]
-	for ; worst < wanted && kept+family.Layers[worst+1] <= mostVectors(items); worst++ {
-		kept += family.Layers[worst+1]
-	}
-	if family.Whole = kept == family.Layers.Total(); worst < wanted {
-		family.warn("layers_cut", "A table of these items holds at most %s classifiers, so it ends at %s.", text.Number(mostVectors(items)), text.Count(worst, "error"))
-	}
-
-	found := make([][]matrix.Bits, len(sites))
-	err = parallel.Each(ctx, options.Work, len(sites), func(pivot int) error {
-		p.turn(pivot, func(l *labelling) {
-			if l.errors <= worst {
-				found[pivot] = append(found[pivot], slices.Clone(l.wrong))
-			}
-			if items-l.errors <= worst {
-				found[pivot] = append(found[pivot], complement(l.wrong, items))
-			}
-		})
-		return nil
-	})
-	return slices.Concat(found...), err
-}
-
-func complement(set matrix.Bits, items int) matrix.Bits {
-	other := make(matrix.Bits, len(set))
-	for i, word := range set {
-		other[i] = ^word
-	}
-	other[len(other)-1] &= math.MaxUint64 >> (-items & 63)
-	return other
-}
 
 // A plane holds sites in lexicographic order, with coordinates in two forms.
 type plane struct {
@@ -152,14 +71,8 @@ func (p *plane) turn(pivot int, visit func(*labelling)) {
 		visit(&l)
 		return
 	}
-	others := make([]int, 0, len(p.sites)-1)
-	for i := range p.sites {
-		if i >= pivot {
-			l.flip(&p.sites[i])
-		}
-		if i != pivot {
-			others = append(others, i)
-		}
+	for i := pivot; i < len(p.sites); i++ {
+		l.flip(&p.sites[i])
 	}
 	// The line meets an earlier site when it would meet its mirror image in the pivot.
 	order := func(a, b int) int {
@@ -168,6 +81,7 @@ func (p *plane) turn(pivot int, visit func(*labelling)) {
 		}
 		return -p.side(pivot, a, b)
 	}
+	others := p.roughlyByAngle(pivot)
 	slices.SortFunc(others, order)
 	later := false
 	for k, i := range others {
@@ -178,4 +92,26 @@ func (p *plane) turn(pivot int, visit func(*labelling)) {
 			later = false
 		}
 	}
+}
+
+// roughlyByAngle orders the other sites by the rounded slope of their line to the
+// pivot. That leaves the exact sort, whose comparisons cost more, little to do.
+func (p *plane) roughlyByAngle(pivot int) []int {
+	const indexBits = 16 // enough for MaxPlanePoints
+	keys := make([]int64, 0, len(p.sites)-1)
+	for i, to := range p.near {
+		across, up := to[0]-p.near[pivot][0], to[1]-p.near[pivot][1]
+		if i < pivot {
+			up = -up
+		}
+		if i != pivot {
+			keys = append(keys, int64(0x1p46*up/(math.Abs(across)+math.Abs(up)+0x1p-100))<<indexBits|int64(i))
+		}
+	}
+	slices.Sort(keys)
+	others := make([]int, len(keys))
+	for k, key := range keys {
+		others[k] = int(key & (1<<indexBits - 1))
+	}
+	return others
 }

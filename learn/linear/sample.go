@@ -31,8 +31,11 @@ func SampleOf(data *learn.Data, positive string) (sample Sample, reading []strin
 		return Sample{}, nil, fmt.Errorf("say which class stands against the rest: give --positive one of %s", list(data.Classes))
 	}
 	var used []int
-	var unused []string
+	var unused, ones []string
 	for j, feature := range data.Features {
+		if len(feature.Categories) == 2 {
+			ones = append(ones, feature.Name+" = "+feature.Categories[1])
+		}
 		if len(feature.Categories) <= 2 {
 			used, sample.Names = append(used, j), append(sample.Names, feature.Name)
 		} else {
@@ -44,6 +47,9 @@ func SampleOf(data *learn.Data, positive string) (sample Sample, reading []strin
 	}
 	if unused != nil {
 		reading = append(reading, "Left out as categories: "+list(unused)+".")
+	}
+	if ones != nil {
+		reading = append(reading, "Counted as 1, against 0: "+list(ones)+".")
 	}
 	for i, row := range data.Rows {
 		point := make([]float64, len(used))
@@ -75,7 +81,8 @@ func SampleOf(data *learn.Data, positive string) (sample Sample, reading []strin
 			}
 		}
 	}
-	return sample, append(reading, fmt.Sprintf("The points are (%s). The positive class is %s%s.", list(sample.Names), data.Classes[class], reason)), nil
+	sample.Class = data.Classes[class]
+	return sample, append(reading, fmt.Sprintf("The points are (%s). The positive class is %s%s.", list(sample.Names), sample.Class, reason)), nil
 }
 
 func list(names []string) string { return text.Shorten(strings.Join(names, ", "), 200) }

@@ -26,11 +26,7 @@ func Thresholds(sample Sample) (*Family, error) {
 		return nil, fmt.Errorf("%s by %s are too many for a table: round the feature, or take a random sample of the rows",
 			text.Count(len(sample.Points), "item"), text.Count(len(sites)+1, "threshold"))
 	}
-	name := "x"
-	if sample.Names != nil {
-		name = sample.Names[0]
-	}
-	family := &Family{Layers: bound.Profile{}, Whole: true, Counted: true, Lowest: true}
+	family := &Family{Layers: bound.Profile{}, Whole: true, Sufficient: true, Counted: true, Lowest: true}
 	if !rising(sample) {
 		family.warn("reversed", "The positive class fits better below a threshold, and these classifiers put it above. overfit learn linear tries both directions.")
 	}
@@ -38,7 +34,7 @@ func Thresholds(sample Sample) (*Family, error) {
 	l := allNegative(sample)
 	add := func(test string, t float64) {
 		family.Layers[l.errors]++
-		columns = append(columns, matrix.Column{Name: name + test + cut.Format(t), Errors: slices.Clone(l.wrong)})
+		columns = append(columns, matrix.Column{Name: sample.name(0) + test + cut.Format(t), Errors: slices.Clone(l.wrong)})
 	}
 	add(" > ", sites[len(sites)-1].point[0])
 	for i := len(sites) - 1; i > 0; i-- {

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/overfit/overfit/bound"
 	"github.com/overfit/overfit/internal/parallel"
@@ -85,31 +84,15 @@ func walk(ctx context.Context, sample Sample, options Options, family *Family) (
 }
 
 func newWalker(sample Sample, sites []site) *walker {
-	items, dimension := len(sample.Points), len(sample.Points[0])
+	items := len(sample.Points)
 	w := &walker{
 		sites: sites, unbroken: allNegative(sample), best: items, seen: map[string]bool{},
 		cells: make([][]matrix.Bits, items+1), walked: make([]int, items+1),
 	}
-	for range sites {
-		w.vectors = append(w.vectors, slices.Repeat([]float64{1}, dimension+1))
-	}
-	// Moving and scaling an axis changes no classifier, and evens out the margins.
-	values := make([]float64, len(sites))
-	for k := range dimension {
-		for i := range sites {
-			values[i] = sites[i].point[k]
-		}
-		floats.Scale(math.Ldexp(1, -max(-1000, math.Ilogb(floats.Norm(values, math.Inf(1))))), values) // so that squares stay finite
-		mean, spread := stat.PopMeanStdDev(values, nil)
-		for i, value := range values {
-			if w.vectors[i][k] = 0; spread > 0 {
-				w.vectors[i][k] = (value - mean) / spread
-			}
-		}
-	}
+	w.vectors, _ = standardize(sites)
 	for i, vector := range w.vectors {
 		lead := len(sites[i].positive) - len(sites[i].negative)
-		floats.Scale(math.Copysign(1/floats.Norm(vector, 1), float64(lead)), vector)
+		floats.Scale(math.Copysign(1, float64(lead)), vector)
 		if w.costs = append(w.costs, max(lead, -lead)); lead >= 0 {
 			w.unbroken.flip(&sites[i])
 		}

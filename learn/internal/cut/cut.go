@@ -10,12 +10,18 @@ import (
 func Between(low, high float64) float64 {
 	middle := low/2 + high/2
 	for digits := range 15 {
-		short, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'e', digits, 64), 64)
+		short := Round(middle, digits+1)
 		if math.Abs(short-middle) <= (high/2-low/2)/2 && low <= short && short < high {
 			return short
 		}
 	}
 	return low
+}
+
+// Round keeps so many significant decimal digits.
+func Round(x float64, digits int) float64 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	return short
 }
 
 // Format writes a threshold exactly, and without an exponent where that is short.
