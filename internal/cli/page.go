@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -35,27 +34,11 @@ func (f *pageFlag) addTo(command *cobra.Command) {
 // check refuses, before any work is done, a path that would destroy data or has no folder.
 func (f pageFlag) check(input *inputFlags, paths []string) error {
 	path := string(f)
-	if path == "" {
-		return nil
-	}
-	earlier, err := os.Stat(path)
-	if err != nil {
-		if _, err := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("cannot write %s: its folder does not exist", path)
-		}
-		return nil
-	}
-	for _, source := range append([]string{input.options.AllItems}, paths...) {
-		info, err := os.Stat(source)
-		if source == "-" {
-			info, err = os.Stdin.Stat()
-		}
-		if err == nil && earlier.Mode().IsRegular() && os.SameFile(info, earlier) {
-			return usagef("--html %s would overwrite an input: name another file, such as report.html", path)
-		}
+	if err := checkOutput("--html", path, append([]string{input.options.AllItems}, paths...)); err != nil {
+		return err
 	}
 	// This guards the files of an input folder, and the first of "--html *.csv".
-	if earlier.Mode().IsRegular() && earlier.Size() > 0 && !isPage(path) {
+	if earlier, err := os.Stat(path); err == nil && earlier.Mode().IsRegular() && earlier.Size() > 0 && !isPage(path) {
 		return usagef("--html %s would overwrite a file that is no page: name another, such as report.html", path)
 	}
 	return nil

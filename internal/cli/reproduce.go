@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,9 +85,6 @@ func reproduce(command *cobra.Command, result *paper.Report, chosen []paper.Expe
 	settings.Progress = update
 	if result.Results, err = paper.Run(command.Context(), chosen, settings); err != nil || folder == "" {
 		return err
-	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return fmt.Errorf("%w: give --out a folder that can be written", err)
 	}
 	return result.Save(command.Context(), folder, settings.Work)
 }

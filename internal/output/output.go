@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // WriteFile gives path the bytes that write produces. They go to a temporary
@@ -22,7 +23,63 @@ import (
 // device, a pipe, or the process's own standard output) is written in place.
 // The writer is buffered, and fails once the context is cancelled.
 func WriteFile(ctx context.Context, path string, write func(io.Writer) error) error {
-	err := writeFile(ctx, path, write)
+	var batch Batch
+	defer batch.Discard()
+	if err := batch.Write(ctx, path, write); err != nil {
+		return err
+	}
+	return batch.Commit(ctx)
+}
+
+// A Batch writes several files as [WriteFile] does, and replaces none of them
+// until all are complete.
+type Batch struct {
+	mutex  sync.Mutex
+	drafts []draft
+}
+
+// A draft is a temporary file that is to take the place of a path.
+type draft struct {
+	file  *os.File
+	path  string
+	spare func() bool // stops a cancelled context from discarding it
+}
+
+func (d draft) discard() {
+	d.file.Close()
+	os.Remove(d.file.Name())
+}
+
+// Write adds a file. It may be called from several threads at once.
+func (b *Batch) Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	return explain(ctx, path, b.write(ctx, path, write))
+}
+
+// Commit puts the files in place, once every Write has succeeded.
+func (b *Batch) Commit(ctx context.Context) error {
+	for _, d := range b.drafts {
+		d.spare()
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, d := range b.drafts {
+		if err := os.Rename(d.file.Name(), target(d.path)); err != nil {
+			return explain(ctx, d.path, err)
+		}
+	}
+	return nil
+}
+
+// Discard removes what has not been put in place.
+func (b *Batch) Discard() {
+	for _, d := range b.drafts {
+		d.spare()
+		d.discard()
+	}
+}
+
+func explain(ctx context.Context, path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -39,10 +96,10 @@ func WriteFile(ctx context.Context, path string, write func(io.Writer) error) er
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func writeFile(ctx context.Context, path string, write func(io.Writer) error) error {
+func (b *Batch) write(ctx context.Context, path string, write func(io.Writer) error) error {
 	earlier, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return replace(ctx, target(path), nil, write)
+		return b.draft(ctx, path, nil, write)
 	}
 	if err != nil {
 		return err
@@ -62,7 +119,7 @@ func writeFile(ctx context.Context, path string, write func(io.Writer) error) er
 		return fill(ctx, file, write)
 	}
 	file.Close()
-	return replace(ctx, target(path), earlier, write)
+	return b.draft(ctx, path, earlier, write)
 }
 
 // target follows symbolic links, the last of which may point at nothing yet.
@@ -80,24 +137,23 @@ func target(path string) string {
 	return target(link)
 }
 
-func replace(ctx context.Context, path string, earlier fs.FileInfo, write func(io.Writer) error) error {
+func (b *Batch) draft(ctx context.Context, path string, earlier fs.FileInfo, write func(io.Writer) error) error {
 	mode := fs.FileMode(0o666)
 	if earlier != nil {
 		mode = earlier.Mode().Perm()
 	}
 	// os.CreateTemp would ignore the umask and leave a new file private.
-	directory, _ := filepath.Split(path)
+	directory, _ := filepath.Split(target(path))
 	file, err := os.OpenFile(directory+".overfit-"+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	discard := func() {
-		file.Close()
-		os.Remove(file.Name())
-	}
-	defer discard()
 	// An interrupted process does not wait for a slow write to return.
-	defer context.AfterFunc(ctx, discard)()
+	d := draft{file: file, path: path}
+	d.spare = context.AfterFunc(ctx, d.discard)
+	b.mutex.Lock()
+	b.drafts = append(b.drafts, d)
+	b.mutex.Unlock()
 
 	if earlier != nil {
 		file.Chmod(mode) // undoes the umask, on file systems that have permissions
@@ -105,12 +161,10 @@ func replace(ctx context.Context, path string, earlier fs.FileInfo, write func(i
 	if err := fill(ctx, file, write); err != nil {
 		return err
 	}
-	for _, step := range []func() error{file.Sync, file.Close, ctx.Err} {
-		if err := step(); err != nil {
-			return err
-		}
+	if err := file.Sync(); err != nil {
+		return err
 	}
-	return os.Rename(file.Name(), path)
+	return file.Close()
 }
 
 func fill(ctx context.Context, file *os.File, write func(io.Writer) error) error {
