@@ -1,25 +1,11 @@
 package report
 
 import (
-	"crypto/sha256"
-	_ "embed" // the page's template, style and script
-	"encoding/base64"
-	"html/template"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/split"
-)
-
-var (
-	//go:embed page.html
-	pageTemplate string
-	//go:embed page.css
-	pageStyle template.CSS
-	//go:embed page.js
-	pageScript template.JS
 )
 
 // An Origin is what a page's foot says about how to make it again.
@@ -30,7 +16,7 @@ type Origin struct {
 	Version string
 }
 
-// A page is what page.html lays out. The template escapes all of its strings.
+// A page is the content of a report page. Its strings are text, and are escaped when it is written.
 type page struct {
 	Source     string
 	Verdict    phrase
@@ -111,7 +97,7 @@ type figure struct {
 	Title   string
 	Reading string // one sentence on how to read it
 	Keys    []key
-	Picture template.HTML
+	Picture markup
 	Bases   []basis
 }
 
@@ -153,18 +139,4 @@ func newNumberTable(title string, labels []string, columns [][]string, bases ...
 		table.Parts = append(table.Parts, rows)
 	}
 	return table
-}
-
-func (p *page) write(w io.Writer) error {
-	layout, err := template.New("page").Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	p.Source = text.Shorten(p.Source, nameWidth)
-	// The page's policy lets it load nothing, and run no script but this one. A browser
-	// takes the digest without the carriage returns that a checkout on Windows adds.
-	digest := sha256.Sum256([]byte(strings.ReplaceAll(string(pageScript), "\r", "")))
-	return layout.Execute(w, map[string]any{
-		"Page": p, "Style": pageStyle, "Script": pageScript, "Digest": base64.StdEncoding.EncodeToString(digest[:]),
-	})
 }

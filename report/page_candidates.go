@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"encoding/json"
-	"html/template"
 	"slices"
 
 	"github.com/overfit/overfit/internal/text"
@@ -17,8 +16,8 @@ type candidateList struct {
 	Columns   []listColumn
 	Rows      [][]string // the name, then a cell for each column
 	Count     string
-	Shortened bool // some names have lost their middle
-	Data      template.JS
+	Shortened bool   // some names have lost their middle
+	Data      markup // JSON
 }
 
 // A listColumn stores each distinct cell once, in rising order, so that a row's
@@ -102,7 +101,7 @@ func (l *candidateList) encode(table *matrix.Table, order []int) (names []string
 		}
 		// Marshal escapes angle brackets, so no name can end the script element.
 		data, err := json.Marshal(map[string]any{"names": names, "columns": l.Columns})
-		if l.Data = template.JS(data); err != nil || len(data) <= budget || width == narrowest {
+		if l.Data = markup(data); err != nil || len(data) <= budget || width == narrowest {
 			return names, err
 		}
 		width = max(narrowest, int(0.9*float64(min(width, longest))*float64(budget)/float64(len(data))))

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"html"
-	"html/template"
 	"math"
 	"strconv"
 	"strings"
@@ -197,7 +196,7 @@ func (p *plot) rule(class string, value float64) {
 	p.line("rule "+class, p.x.at(value), p.top, p.x.at(value), p.bottom)
 }
 
-func (p *plot) finish(description string) template.HTML {
+func (p *plot) finish(description string) markup {
 	class, height := "rows", p.bottom+2
 	if p.y.ticks != nil {
 		class = "axes"
@@ -205,7 +204,7 @@ func (p *plot) finish(description string) template.HTML {
 	if p.x.ticks != nil {
 		height += 40
 	}
-	return template.HTML(fmt.Sprintf(`<svg class="plot %s" height="%.0f" role="img" aria-label="%s">%s</svg>`,
+	return markup(fmt.Sprintf(`<svg class="plot %s" height="%.0f" role="img" aria-label="%s">%s</svg>`,
 		class, height, html.EscapeString(description), p.svg.String()))
 }
 

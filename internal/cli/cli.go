@@ -87,7 +87,7 @@ func execute(ctx context.Context, args []string) (err error) {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", fmt.Sprintf(".FlagUsagesWrapped %d ", text.Columns)))
+	wrapFlags(root)
 	for _, constructor := range commands {
 		root.AddCommand(constructor())
 	}
@@ -107,25 +107,4 @@ func execute(ctx context.Context, args []string) (err error) {
 		return usagef("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
 	}
 	return err
-}
-
-// refuseUnknownTopics makes them a usage error, where cobra's own commands would
-// print some help and succeed.
-func refuseUnknownTopics(root *cobra.Command) {
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	for _, command := range root.Commands() {
-		switch command.Name() {
-		case "help":
-			command.Args = func(_ *cobra.Command, words []string) error {
-				topic, rest, err := root.Find(words)
-				if err == nil && topic.HasSubCommands() {
-					return cobra.NoArgs(topic, rest)
-				}
-				return err
-			}
-		case "completion":
-			command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() } // so that its Args are checked
-		}
-	}
 }
