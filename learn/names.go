@@ -74,12 +74,12 @@ func (r *reader) find(name string) (int, error) {
 	return 0, fmt.Errorf("there is no column %q: give %s", name, r.choices())
 }
 
-func (r *reader) findAll(names []string) ([]int, error) {
-	var found []int
+func (r *reader) findAll(names []string) (map[int]bool, error) {
+	found := map[int]bool{}
 	for _, name := range names {
 		j, err := r.find(name)
 		if err == nil {
-			found = append(found, j)
+			found[j] = true
 			continue
 		}
 		from, to, _ := strings.Cut(name, "-")
@@ -89,7 +89,7 @@ func (r *reader) findAll(names []string) ([]int, error) {
 			return nil, err
 		}
 		for j := first; j <= last; j++ {
-			found = append(found, j)
+			found[j] = true
 		}
 	}
 	return found, nil

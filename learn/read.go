@@ -12,8 +12,11 @@ import (
 	"github.com/overfit/overfit/split"
 )
 
-// MaxClasses is the most classes that [FromGrid] accepts.
-const MaxClasses = 100
+// The limits of [FromGrid].
+const (
+	MaxClasses    = 100
+	MaxPointCells = 2_000_000 // in the columns to learn from, with [Columns.Points]
+)
 
 // Columns says what the columns of a grid are. Each is given by its name, in any
 // letter case, or by its number from 1, or as "last". Lists take ranges such as
@@ -79,19 +82,27 @@ func (r *reader) read(columns Columns) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(chosen, class) {
+	if chosen[class] {
 		return fmt.Errorf("%s is the class, and cannot be a feature too: take it out of --features", r.describe(class))
+	}
+	var wanted []int
+	for j := range r.Rows[0] {
+		if j != class && !ignored[j] && (len(chosen) == 0 || chosen[j]) {
+			wanted = append(wanted, j)
+		}
+	}
+	if columns.Points && len(wanted)*len(r.Rows) > MaxPointCells {
+		return fmt.Errorf("%s by %s are past the limit of %s cells for points: choose fewer with --features, or take a random sample of the rows",
+			text.Count(len(r.Rows), "row"), text.Count(len(wanted), "column"), text.Number(MaxPointCells))
 	}
 	if err := r.readClasses(class); err != nil {
 		return err
 	}
 	var parsed []column
-	for j := range r.Rows[0] {
-		if j != class && !slices.Contains(ignored, j) && (chosen == nil || slices.Contains(chosen, j)) {
-			parsed = append(parsed, r.parse(j))
-		}
+	for _, j := range wanted {
+		parsed = append(parsed, r.parse(j))
 	}
-	if chosen == nil {
+	if len(chosen) == 0 {
 		parsed = r.dropUseless(parsed, columns.Points)
 	}
 	r.nameItems(class, parsed)
@@ -106,33 +117,45 @@ func (r *reader) cells(j int) []string {
 	return cells
 }
 
-// readClasses also drops the rows that have no class.
-func (r *reader) readClasses(j int) error {
+// dropUnlabelled leaves out the rows without a class. The others keep their numbers.
+func (r *reader) dropUnlabelled(class int) {
+	first := slices.IndexFunc(r.Rows, func(row []string) bool { return isMissing(row[class]) })
+	if first < 0 {
+		return
+	}
 	var rows [][]string
-	var lines, unlabelled []int
+	var lines []int
 	for i, row := range r.Rows {
-		if isMissing(row[j]) {
-			unlabelled = append(unlabelled, r.Lines[i])
-		} else {
-			rows, lines = append(rows, row), append(lines, r.Lines[i])
-			r.Data.IDs = append(r.Data.IDs, strconv.Itoa(i+1))
+		if !isMissing(row[class]) {
+			rows, lines, r.Data.IDs = append(rows, row), append(lines, r.Lines[i]), append(r.Data.IDs, strconv.Itoa(i+1))
 		}
 	}
+	r.warn("missing_class", "Left out %s without a class, the first on line %d.", text.Count(len(r.Rows)-len(rows), "row"), r.Lines[first])
 	r.Rows, r.Lines = rows, lines
-	if unlabelled != nil {
-		r.warn("missing_class", "Left out %s without a class, the first on line %d.", text.Count(len(unlabelled), "row"), unlabelled[0])
+}
+
+const tooManyClasses = "too many for classes: check --class, or group the values"
+
+func (r *reader) readClasses(j int) error {
+	const mostSpellings = 10 * MaxClasses
+	spellings := map[string]bool{}
+	for _, row := range r.Rows {
+		if spellings[row[j]] = true; len(spellings) > mostSpellings {
+			return fmt.Errorf("%s has over %s values, %s", r.describe(j), text.Number(mostSpellings), tooManyClasses)
+		}
 	}
+	r.dropUnlabelled(j)
+	rows, lines := r.Rows, r.Lines
 	names, values := categorize(r.cells(j))
 	switch {
 	case len(names) < 2:
 		return fmt.Errorf("%s has %s, and learning needs at least 2 classes: check --class", r.describe(j), text.Count(len(names), "value"))
 	case len(names) > MaxClasses || len(names) > max(10, len(rows)/2):
-		return fmt.Errorf("%s has %s in %s, too many for classes: check --class, or group the values",
-			r.describe(j), text.Count(len(names), "value"), text.Count(len(rows), "row"))
+		return fmt.Errorf("%s has %s in %s, %s", r.describe(j), text.Count(len(names), "value"), text.Count(len(rows), "row"), tooManyClasses)
 	}
-	r.Data.Classes = names
-	for _, value := range values {
-		r.Data.Labels = append(r.Data.Labels, int(value))
+	r.Data.Classes, r.Data.Labels = names, make([]int, len(values))
+	for i, value := range values {
+		r.Data.Labels[i] = int(value)
 	}
 	var shown []string
 	for class, count := range r.Data.Counts() {
@@ -239,13 +262,14 @@ func (r *reader) assemble(columns []column) error {
 		return errors.New("no column is left to learn from, beside the class, ids and constants: name some with --features")
 	}
 	all := make([]float64, 0, width*len(r.Rows))
+	r.Data.Rows = make([][]float64, len(r.Rows))
 	for i := range r.Rows {
 		for _, c := range columns {
 			for _, values := range c.values {
 				all = append(all, values[i])
 			}
 		}
-		r.Data.Rows = append(r.Data.Rows, all[i*width:len(all):len(all)])
+		r.Data.Rows[i] = slices.Clip(all[i*width:])
 	}
 	return nil
 }

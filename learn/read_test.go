@@ -75,6 +75,18 @@ func TestFromGrid(t *testing.T) {
 	}
 }
 
+func TestItemsKeepTheirIDs(t *testing.T) {
+	for want, grid := range map[string]*load.Grid{
+		"[p7 p2 p4]": gridOf("x|id|class", "1|p7|a", "2|p9|?", "3|p2|b", "5|p4|b"),
+		"[1 3 4]":    gridOf("x|id|class", "1|p7|a", "2|p9|?", "3|p7|b", "5|p4|b"),
+	} {
+		input, err := FromGrid(grid, Columns{Features: []string{"x"}})
+		if err != nil || fmt.Sprint(input.Data.IDs) != want {
+			t.Errorf("got %+v (%v), want the ids %s", input, err, want)
+		}
+	}
+}
+
 func FuzzFromGrid(f *testing.F) {
 	f.Add("a|b|c", "1,000|acgtacgt|x|?|acgtacgg|y|3|?|x", "c", "1-2")
 	f.Add("", "a|b|c|1|2|3", "a", "x2")

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"hash/crc64"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -165,7 +166,7 @@ func (r *run) draw(name string, style chart.Style, shade int, c curve) {
 	for i, y := range c.y {
 		series.Y, series.Errors = append(series.Y, y.Value), append(series.Errors, y.Stderr)
 		stderr := ""
-		if y.Kind == split.Estimate {
+		if y.Kind == split.Estimate && !math.IsNaN(y.Stderr) {
 			stderr = fmt.Sprintf("%.3g", y.Stderr)
 		}
 		if style != chart.Guide {

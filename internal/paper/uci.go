@@ -181,11 +181,11 @@ func (r *run) factorTable(all []source, sets []*learn.Data, studies []learn.Resu
 	rows := [][]string{append([]string{"task", "source", "class"}, factorNames[:]...)}
 	plotted := []int{0, 1, 2, 3, 6}
 	var ours, theirs curve
-	add := func(c *curve, offset float64, first []string, factors [len(factorNames)]float64, format func(float64) string) {
+	add := func(c *curve, offset float64, first []string, factors [len(factorNames)]float64, kind split.Kind, format func(float64) string) {
 		for k, factor := range factors {
 			first = append(first, format(factor))
 			if place := slices.Index(plotted, k); place >= 0 && !math.IsNaN(factor) {
-				c.add(float64(place)+offset, split.FromFloat(factor))
+				c.add(float64(place)+offset, split.Quantity{Kind: kind, Value: factor, Stderr: math.NaN()})
 			}
 		}
 		rows = append(rows, first)
@@ -194,13 +194,13 @@ func (r *run) factorTable(all []source, sets []*learn.Data, studies []learn.Resu
 		offset := 0.07 + 0.04*float64(i)
 		for class, o := range studies[i].Classes {
 			factors := factorsOf(o)
-			add(&ours, offset, []string{s.name, "ours", "class " + sets[i].Classes[class]}, factors, rough)
+			add(&ours, offset, []string{s.name, "ours", "class " + sets[i].Classes[class]}, factors, split.Estimate, rough)
 			for k := 0; k < len(factors) && !math.IsNaN(factors[0]); k++ {
 				values[k] = append(values[k], factors[k])
 			}
 		}
 		for _, p := range s.classes {
-			add(&theirs, offset-0.38, []string{s.name, "slides", "class " + p.class}, p.factors, number)
+			add(&theirs, offset-0.38, []string{s.name, "slides", "class " + p.class}, p.factors, split.Rounded, number)
 		}
 	}
 	r.Tables = append(r.Tables, Table{"uci-factors", "The factors of overestimation on the rules of each class, at the eps where Q falls to 0.05. " +

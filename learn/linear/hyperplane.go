@@ -73,8 +73,7 @@ func standardize(sites []site) (vectors [][]float64, spreads []float64) {
 
 // hyperplaneOf finds the classifier of widest margin with the given errors, and
 // rounds it to the fewest digits that keep them. It returns nil if none do.
-func hyperplaneOf(sample Sample, wrong matrix.Bits) *Hyperplane {
-	sites := sitesOf(sample)
+func hyperplaneOf(sample Sample, sites []site, wrong matrix.Bits) *Hyperplane {
 	negative := matrix.NewBits(len(sites)) // the sites that it calls so
 	for i, s := range sites {
 		if item := slices.Concat(s.positive, s.negative)[0]; wrong.Has(item) == sample.Positive[item] {

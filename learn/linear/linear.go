@@ -6,8 +6,8 @@
 package linear
 
 import (
-	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -18,6 +18,13 @@ import (
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
+)
+
+// The limits of [Classifiers].
+const (
+	MaxPlanePoints = 10_000  // distinct ones; n of them take time of the order of n² log n
+	MaxCoordinates = 500_000 // above the plane: the distinct points times their dimension
+	MaxDimension   = 64
 )
 
 // A Sample is points of two classes.
@@ -92,12 +99,20 @@ func Classifiers(ctx context.Context, sample Sample, options Options) (*Family, 
 	if err := sample.check(); err != nil {
 		return nil, err
 	}
-	find := walk
-	if len(sample.Points[0]) <= 2 {
-		find = sweep
+	dimension := len(sample.Points[0])
+	if dimension > MaxDimension {
+		return nil, fmt.Errorf("%s are past the limit of %d: choose fewer with --features", text.Count(dimension, "feature"), MaxDimension)
+	}
+	find, limit := walk, MaxCoordinates/dimension
+	if dimension <= 2 {
+		find, limit = sweep, MaxPlanePoints
+	}
+	sites := sitesOf(sample, limit)
+	if sites == nil {
+		return nil, fmt.Errorf("with %s the limit is %s distinct points: take a random sample of the rows", text.Count(dimension, "feature"), text.Number(limit))
 	}
 	family := new(Family)
-	vectors, err := find(ctx, sample, options, family)
+	vectors, err := find(ctx, sample, sites, options, family)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +127,7 @@ func Classifiers(ctx context.Context, sample Sample, options Options) (*Family, 
 		columns[starts[errors]+placed[errors]-1] = matrix.Column{Name: "m" + strconv.Itoa(errors) + "_" + strconv.Itoa(placed[errors]), Errors: vector}
 	}
 	family.Sufficient = family.Sufficient || family.Whole
-	family.Best = hyperplaneOf(sample, columns[0].Errors)
+	family.Best = hyperplaneOf(sample, sites, columns[0].Errors)
 	family.Table, err = matrix.New(matrix.Spec{Items: len(sample.Points), IDs: sample.IDs, Columns: columns})
 	return family, err
 }
@@ -130,24 +145,31 @@ type site struct {
 	positive, negative []int
 }
 
-// sitesOf returns the sites in lexicographic order.
-func sitesOf(s Sample) []site {
-	order := make([]int, len(s.Points))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(slices.Compare(s.Points[i], s.Points[j]), i-j) })
+// sitesOf returns the sites in lexicographic order, or nil as soon as they are more
+// than the limit.
+func sitesOf(s Sample, limit int) []site {
 	var sites []site
-	for _, i := range order {
-		if sites == nil || !slices.Equal(sites[len(sites)-1].point, s.Points[i]) {
-			sites = append(sites, site{point: s.Points[i]})
+	var key []byte
+	places := map[string]int{}
+	for i, point := range s.Points {
+		key = key[:0]
+		for _, x := range point {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x+0)) // the sum makes -0 into 0
 		}
-		if last := &sites[len(sites)-1]; s.Positive[i] {
-			last.positive = append(last.positive, i)
+		place, known := places[string(key)]
+		if !known {
+			if place = len(sites); place == limit {
+				return nil
+			}
+			places[string(key)], sites = place, append(sites, site{point: point})
+		}
+		if at := &sites[place]; s.Positive[i] {
+			at.positive = append(at.positive, i)
 		} else {
-			last.negative = append(last.negative, i)
+			at.negative = append(at.negative, i)
 		}
 	}
+	slices.SortFunc(sites, func(a, b site) int { return slices.Compare(a.point, b.point) })
 	return sites
 }
 

@@ -162,6 +162,7 @@ func TestPlaneIsExactInDecimals(t *testing.T) {
 		want   int
 	}{
 		{[][]float64{{0.1, 0.3}, {0.2, 0.6}, {0.3, 0.9}}, 6},
+		{[][]float64{{0, 1}, {math.Copysign(0, -1), 1}, {2, 3}}, 4},
 		{[][]float64{{1e-300, 3e200}, {0.1, 3e200}, {1e300, 3e200}}, 6},
 		{[][]float64{{0.1234567890123, 1e9}, {0.2469135780246, 2e9}, {0.3703703670369, 3e9}}, 6},
 		{[][]float64{{0.1, 0.3}, {0.2, 0.6}, {0.3, 0.9000000000000001}}, 8},
@@ -279,5 +280,17 @@ func TestLayersOutOfReachAreLeftOut(t *testing.T) {
 	}
 	if chance > Negligible {
 		t.Errorf("the classifiers that are left out may be chosen with the chance %v", chance)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 8))
+	for _, size := range [][2]int{{MaxPlanePoints + 1, 2}, {MaxCoordinates/50 + 1, 50}, {2, MaxDimension + 1}} {
+		if _, err := Classifiers(t.Context(), randomSample(rng, size[0], size[1], rng.Float64), Options{}); err == nil || !strings.Contains(err.Error(), "limit") {
+			t.Errorf("%v: %v", size, err)
+		}
+	}
+	if _, err := Thresholds(randomSample(rng, 40_000, 1, rng.Float64)); err == nil || !strings.Contains(err.Error(), "at most 25,000 thresholds") {
+		t.Error(err)
 	}
 }

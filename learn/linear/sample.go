@@ -51,10 +51,14 @@ func SampleOf(data *learn.Data, positive string) (sample Sample, reading []strin
 	if ones != nil {
 		reading = append(reading, "Counted as 1, against 0: "+list(ones)+".")
 	}
-	for i, row := range data.Rows {
-		point := make([]float64, len(used))
-		for k, j := range used {
-			point[k] = row[j]
+	n := len(data.Rows)
+	sample.Points, sample.Positive, sample.IDs = make([][]float64, 0, n), make([]bool, 0, n), make([]string, 0, n)
+	for i, point := range data.Rows {
+		if unused != nil {
+			point = make([]float64, len(used))
+			for k, j := range used {
+				point[k] = data.Rows[i][j]
+			}
 		}
 		if slices.ContainsFunc(point, math.IsNaN) {
 			continue
@@ -74,7 +78,8 @@ func SampleOf(data *learn.Data, positive string) (sample Sample, reading []strin
 	reason := ""
 	if positive == "" && len(used) == 1 {
 		reason = ", which lies above the best threshold on all items"
-		if !rising(sample) {
+		// More sites than this are past the limit of any family.
+		if sites := sitesOf(sample, max(MaxPlanePoints, mostVectors(len(sample.Points)))); sites != nil && !rising(sample, sites) {
 			class = 0
 			for i := range sample.Positive {
 				sample.Positive[i] = !sample.Positive[i]

@@ -2,7 +2,6 @@ package linear
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -12,10 +11,6 @@ import (
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
-
-// MaxPlanePoints is the most distinct points that are taken in the plane, where
-// n of them take time of the order of n² log n.
-const MaxPlanePoints = 10_000
 
 // Negligible is the most chance with which a split chooses a classifier that
 // [Options.Train] leaves out.
@@ -32,12 +27,8 @@ const fewVectors = 100_000
 // passes through two neighbouring sites of opposite classes. So each pair of sites
 // with none between them gives one classifier and its opposite, and each classifier
 // but the two constant ones arises once: n² - n + 2 in general position.
-func sweep(ctx context.Context, sample Sample, options Options, family *Family) ([]matrix.Bits, error) {
-	items, sites := len(sample.Points), sitesOf(sample)
-	if len(sites) > MaxPlanePoints {
-		return nil, fmt.Errorf("the plane is limited to %s distinct points, and there are %s: take a random sample of the rows",
-			text.Number(MaxPlanePoints), text.Number(len(sites)))
-	}
+func sweep(ctx context.Context, sample Sample, sites []site, options Options, family *Family) ([]matrix.Bits, error) {
+	items := len(sample.Points)
 	p := newPlane(sites, allNegative(sample))
 	c, err := p.count(ctx, options.Work, items)
 	if err != nil {

@@ -21,13 +21,14 @@ func Thresholds(sample Sample) (*Family, error) {
 	if len(sample.Points[0]) != 1 {
 		return nil, errors.New("thresholds need exactly one feature")
 	}
-	sites := sitesOf(sample)
-	if len(sites) >= mostVectors(len(sample.Points)) {
-		return nil, fmt.Errorf("%s by %s are too many for a table: round the feature, or take a random sample of the rows",
-			text.Count(len(sample.Points), "item"), text.Count(len(sites)+1, "threshold"))
+	most := mostVectors(len(sample.Points))
+	sites := sitesOf(sample, max(1, most-1))
+	if sites == nil {
+		return nil, fmt.Errorf("a table of %s holds at most %s: round the feature, or take a random sample of the rows",
+			text.Count(len(sample.Points), "item"), text.Count(most, "threshold"))
 	}
 	family := &Family{Layers: bound.Profile{}, Whole: true, Sufficient: true, Counted: true, Lowest: true}
-	if !rising(sample) {
+	if !rising(sample, sites) {
 		family.warn("reversed", "The positive class fits better below a threshold, and these classifiers put it above. overfit learn linear tries both directions.")
 	}
 	var columns []matrix.Column
@@ -51,8 +52,8 @@ func Thresholds(sample Sample) (*Family, error) {
 
 // rising reports whether the best threshold with the positive class above it is
 // at least as good as the best with that class below.
-func rising(sample Sample) bool {
-	sites, l := sitesOf(sample), allNegative(sample)
+func rising(sample Sample, sites []site) bool {
+	l := allNegative(sample)
 	least, most := l.errors, l.errors
 	for i := range slices.Backward(sites) {
 		l.flip(&sites[i])

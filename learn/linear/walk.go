@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 
@@ -19,9 +18,6 @@ import (
 // The limits of the walk. Its work is counted in multiplications and not in
 // seconds, so that the result does not depend on the machine.
 const (
-	MaxDimension   = 64
-	MaxCoordinates = 500_000 // distinct points times their dimension
-
 	defaultLayers = 4
 	walkSteps     = 2e9
 	searchSteps   = 3e8
@@ -45,12 +41,8 @@ type walker struct {
 // walk lists the lowest layers. A straight path between two cells changes no site
 // twice, so every cell is reached upwards from any cell that breaks a subset of
 // its constraints. It is enough to start from all cells with no such cell below.
-func walk(ctx context.Context, sample Sample, options Options, family *Family) ([]matrix.Bits, error) {
-	items, dimension, sites := len(sample.Points), len(sample.Points[0]), sitesOf(sample)
-	if dimension > MaxDimension || len(sites)*dimension > MaxCoordinates {
-		return nil, fmt.Errorf("%s in %d dimensions are past the limit of %d dimensions and %s coordinates: choose fewer with --features, or fewer rows",
-			text.Count(len(sites), "point"), dimension, MaxDimension, text.Number(MaxCoordinates))
-	}
+func walk(ctx context.Context, sample Sample, sites []site, options Options, family *Family) ([]matrix.Bits, error) {
+	items := len(sample.Points)
 	w := newWalker(sample, sites)
 	w.layers = min(cmp.Or(options.Layers, defaultLayers), items+1)
 	w.add(w.cellAt(w.descend()))
