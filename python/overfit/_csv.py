@@ -29,6 +29,7 @@ class Frame:
     names: list[Any]
     columns: list[Any]
     packs: bool = True  # False where 1 and True differ, as on a scale of ratings
+    polars: bool = False  # its threads do not survive a fork, so it helps only with its own frames
 
     def append(self, name: str, cells: Any) -> str:
         """Add a column, and return the name that it got, which no other has."""
@@ -69,7 +70,7 @@ class Frame:
             if numeric:
                 from ._numpy import blocks
 
-                yield from blocks(list(columns), self.packs)
+                yield from blocks(list(columns), self.packs, self.polars)
             else:
                 yield from (
                     column.block() if hasattr(column, "block") else partial(_objects, column) for column in columns

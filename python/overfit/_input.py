@@ -219,7 +219,7 @@ def _from_polars(frame: Any, options: Mapping[str, Any]) -> Frame | tuple[bytes]
         frame.write_parquet(file, compression="uncompressed", statistics=False)
         return (file.getvalue(),)
     as_arrays = not nested and find_spec("numpy") is not None
-    return Frame(frame.columns, [column.to_numpy() if as_arrays else column.to_list() for column in frame])
+    return Frame(frame.columns, [column.to_numpy() if as_arrays else column.to_list() for column in frame], polars=True)
 
 
 def _from_mapping(x: Mapping[Any, Any], options: Mapping[str, Any]) -> Frame | tuple[bytes]:

@@ -1,9 +1,11 @@
 """Arrays as npy, and numeric columns as CSV, without a Python step per cell."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import groupby
 from typing import Any
 
@@ -17,6 +19,8 @@ Array = NDArray[Any]
 # The text of each byte's eight bits, as one element.
 _DIGITS = np.frombuffer("".join(",".join(f"{byte:08b}") + "," for byte in range(256)).encode(), "V16")
 _WEIGHTS = [np.array(128 >> k, np.uint8) for k in range(8)]
+
+_MANY_CELLS = 100_000  # which repay the import of a library
 
 
 def as_array(x: Any) -> Array:
@@ -50,7 +54,7 @@ def columns_of(array: Array) -> list[Array]:
     return list(columns)
 
 
-def blocks(columns: list[Array], packs: bool) -> Iterator[Block]:
+def blocks(columns: list[Array], packs: bool, polars: bool) -> Iterator[Block]:
     """Return the writers of adjacent numeric columns."""
     packs = packs and len(columns) >= SHORTEST_RUN
     pairs = ((column, _as_bool(column) if packs else None) for column in columns)
@@ -59,7 +63,15 @@ def blocks(columns: list[Array], packs: bool) -> Iterator[Block]:
         if binary and len(original) >= SHORTEST_RUN:
             yield partial(_bits, np.stack(packed), len(original))
         else:
-            yield from (partial(_numbers, list(alike)) for _, alike in groupby(original, lambda column: column.dtype))
+            yield from _spelt(original, polars)
+
+
+def _spelt(columns: list[Array], polars: bool) -> Iterator[Block]:
+    """Leave many continuous scores to Polars or Arrow, which spell ten times as fast as Python."""
+    library = _by_polars if polars else _by_arrow if find_spec("pyarrow") else None
+    worthwhile = len(columns) * len(columns[0]) >= _MANY_CELLS
+    for (_, continuous), alike in groupby(columns, lambda column: (column.dtype, worthwhile and _continuous(column))):
+        yield partial(_numbers, library if continuous and library else _by_value, list(alike))
 
 
 @dataclass(frozen=True)
@@ -120,11 +132,34 @@ def _bits(packed: Array, width: int, rows: slice) -> Iterable[memoryview]:
     return [text[start : start + 2 * width - 1] for start in range(0, len(text), length)]
 
 
-def _numbers(columns: list[Array], rows: slice) -> Iterable[bytes]:
+def _continuous(column: Array) -> bool:
+    """Report whether a column holds floats that seldom repeat. A setting that names candidates does repeat."""
+    start = column[: max(32, len(column) // 16)]
+    return column.dtype in (np.float32, np.float64) and 2 * len(set(start.tolist())) > len(start)
+
+
+def _numbers(spell: Callable[[Array], Iterable[bytes]], columns: list[Array], rows: slice) -> Iterable[bytes]:
+    return spell(np.stack([column[rows] for column in columns], axis=1))
+
+
+def _by_polars(values: Array) -> Iterable[bytes]:
+    import polars as pl
+
+    return pl.Series(values.ravel()).cast(pl.String).reshape(values.shape).arr.join(",").cast(pl.Binary).to_list()
+
+
+def _by_arrow(values: Array) -> Iterable[bytes]:
+    pa, pc = import_module("pyarrow"), import_module("pyarrow.compute")  # which not all versions give types
+
+    starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
+    rows = pc.binary_join(pa.ListArray.from_arrays(starts, pa.array(values.ravel()).cast(pa.string())), ",")
+    return list(rows.cast(pa.binary()).to_numpy(zero_copy_only=False))
+
+
+def _by_value(values: Array) -> Iterable[bytes]:
     """Spell each distinct value once. NumPy's own scalars keep a float32's 0.7 short."""
-    values = np.stack([column[rows] for column in columns], axis=1)
     distinct = np.unique(values)
     numbers = distinct if values.dtype.kind == "f" and values.itemsize < 8 else distinct.tolist()
     spelt = np.array([str(number).encode().removeprefix(b"nan") for number in numbers], object)
     cells = spelt[np.searchsorted(distinct, values)]
-    return cells[:, 0].tolist() if len(columns) == 1 else map(b",".join, cells.tolist())
+    return cells[:, 0].tolist() if values.shape[1] == 1 else map(b",".join, cells.tolist())

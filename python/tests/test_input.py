@@ -101,6 +101,23 @@ def test_random_frames_read_as_their_files(seed, tmp_path):
     assert converted(frame) == converted(pl.from_pandas(frame)) == converted(tmp_path / "saved.csv")
 
 
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_many_continuous_scores_arrive_as_the_array_does(form, kind):
+    array = (np.random.default_rng(2).random((8000, 19)) ** 8).astype(kind)
+    array[:, 4], array[5], array[9, 0], array[-1, -1] = array[:, 4].round(1), np.nan, np.nan, 1
+    frame = form(dict(zip(NAMES, array.T, strict=True)))
+    got, want = understood(frame, missing="wrong"), understood(array, names=NAMES, missing="wrong")
+    np.testing.assert_array_equal(got.to_numpy(kind), want.to_numpy(kind))
+
+
+def test_settings_beside_continuous_scores_keep_their_spelling():
+    rates = np.arange(1, 41) / 1e6
+    frame = pd.DataFrame({"item": np.arange(3000).repeat(40), "lr": np.tile(rates, 3000)})
+    frame["score"] = np.random.default_rng(3).random(len(frame))
+    assert understood(frame, candidate="lr").columns[0].endswith("1e-06")
+
+
 def test_column_names_mean_what_they_do_in_a_file(right):
     truth = right[:, 0].astype(int)
     frame = pd.DataFrame(np.where(right, truth[:, None], 1 - truth[:, None]), columns=NAMES)
