@@ -42,6 +42,9 @@ type Level struct {
 func OutcomeOf(table *matrix.Table, vectors int, question split.Question, answer split.Answer) Outcome {
 	o := newOutcome(big.NewInt(int64(vectors)))
 	o.MeanTrainError, o.MeanTestError = answer.MeanTrainError, answer.MeanTestError
+	if table.Mean(table.Best()) == 1 { // then no sample is needed to know it
+		o.MeanTrainError = split.Exactly(new(big.Rat))
+	}
 	for j, chosen := range answer.Chosen {
 		if chosen.Value > 0 || chosen.Log10 != 0 {
 			o.Shatter[table.Column(j).Errors.Count()]++

@@ -2,65 +2,13 @@ package paper
 
 import (
 	"fmt"
-	"math/big"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/overfit/overfit/bound"
 	"github.com/overfit/overfit/family"
-	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/chart"
-	"github.com/overfit/overfit/matrix"
-	"github.com/overfit/overfit/montecarlo"
 	"github.com/overfit/overfit/split"
 )
-
-// usualItems is L in most experiments of both sources.
-const usualItems = 200
-
-// halves is the sources' usual question: l = k, eps = 0.05 and pessimistic ties.
-func halves(items int) split.Question {
-	return split.Question{Sizes: split.Sizes{Items: items, Train: items / 2}, Ties: split.Pessimistic, Eps: []split.Eps{split.NewEps(1, 20)}}
-}
-
-// hundredths returns the levels 0, 0.01, ..., 0.2.
-func hundredths() (levels []split.Eps) {
-	for n := range int64(21) {
-		levels = append(levels, split.NewEps(n, 100))
-	}
-	return levels
-}
-
-func overEps(levels []split.Eps, values []split.Quantity) (c curve) {
-	for i, eps := range levels {
-		c.add(eps.Float(), values[i])
-	}
-	return c
-}
-
-func exactCount(n int) split.Quantity { return split.Exactly(big.NewRat(int64(n), 1)) }
-
-// average estimates the mean of independent values.
-func average(values []float64) split.Quantity {
-	mean, spread := stat.MeanStdDev(values, nil)
-	return split.Quantity{Kind: split.Estimate, Value: mean, Stderr: stat.StdErr(spread, float64(len(values)))}
-}
-
-// alone is the Q of one fixed classifier, which the effective coefficient divides by.
-func alone(question split.Question, errors int) split.Quantity {
-	law := hypergeom.Dist{Items: question.Items, Marked: errors, Drawn: question.Train}
-	return split.Exactly(law.ExactCDF(question.Threshold(errors, question.Eps[0])))
-}
-
-// solve uses floating point, whose 12 digits are plenty for a figure.
-func (r *run) solve(f family.Family, question split.Question) (family.Result, error) {
-	return family.Solve(r.ctx, f, question, family.Options{Arithmetic: family.Floats, Work: r.Work})
-}
-
-func (r *run) sample(set *matrix.Set, question split.Question, splits int64) (montecarlo.Result, error) {
-	return montecarlo.Run(r.ctx, set.Losses(), question, montecarlo.Settings{Splits: splits, Seed: r.rng.Uint64(), Work: r.Work})
-}
 
 func figure2(r *run) error {
 	r.Figure.Columns = 3
@@ -195,70 +143,5 @@ func figure4(r *run) error {
 	q, uniform := curves[0], curves[3]
 	r.measured("Q levels off at %.4f, and has %.2f%% of that at D = 5 and %.2f%% at D = 8. R is %.3f at D = 20 and %.3f at D = 100.",
 		q.last(), 100*q.at(5)/q.last(), 100*q.at(8)/q.last(), uniform.at(20), uniform.last())
-	return nil
-}
-
-// pairs draws Q and the effective coefficient of pairs with even error counts against
-// the distance between their two classifiers. It returns the coefficients.
-func (r *run) pairs(title, parameter string, values []int, pair func(value, apart int) family.Pair) ([]curve, error) {
-	question := halves(usualItems)
-	q, effective := make([]curve, len(values)), make([]curve, len(values))
-	for i, value := range values {
-		for apart := 0; ; apart++ {
-			p := pair(value, apart)
-			if p.Both < 0 || p.Both+p.First+p.Second > usualItems {
-				break
-			}
-			if (p.Both+p.First)%2 == 1 {
-				continue // Q is higher at odd error counts, and the sawtooth would hide the trend
-			}
-			result, err := r.solve(p, question)
-			if err != nil {
-				return nil, err
-			}
-			q[i].add(float64(p.First+p.Second), result.Q[0])
-			effective[i].add(float64(p.First+p.Second), bound.Ratio(result.Q[0], alone(question, p.Both+p.First)))
-		}
-	}
-	panel := func(title string, y chart.Axis, curves []curve) {
-		r.panel(title, counting("items on which the two differ"), y)
-		for i, value := range values {
-			r.draw(fmt.Sprintf("%s = %d", parameter, value), chart.Line, i, curves[i])
-		}
-	}
-	panel(title, fromZero("Q at eps = 0.05, l = k = 100"), q)
-	panel("Effective shatter coefficient", chart.Axis{Label: "Q over that of the first alone", Span: []float64{1, 2}}, effective)
-	return effective, nil
-}
-
-func pairEqual(r *run) error {
-	effective, err := r.pairs("Two classifiers with m errors each", "m", []int{20, 40, 100}, func(errors, apart int) family.Pair {
-		return family.Pair{Both: errors - apart, First: apart, Second: apart}
-	})
-	if err != nil {
-		return err
-	}
-	var near, far []float64
-	for _, c := range effective {
-		near, far = append(near, c.at(2)), append(far, c.last())
-	}
-	r.measured("For m = 20, 40 and 100, a pair that differs on two items overfits %s times as often as one classifier, and a pair with no error in common %s times.",
-		list("%.2f", near), list("%.2f", far))
-	return nil
-}
-
-func pairUnequal(r *run) error {
-	effective, err := r.pairs("20 common errors, and d more for the second", "d", []int{0, 10, 20, 30}, func(behind, apart int) family.Pair {
-		return family.Pair{Both: 20, First: apart, Second: apart + behind}
-	})
-	if err != nil {
-		return err
-	}
-	var middle, far []float64
-	for _, c := range effective {
-		middle, far = append(middle, c.y[5].Value), append(far, c.last())
-	}
-	r.measured("For d = 0, 10, 20 and 30, the pair overfits %s times as often as its better member when that has 30 errors, "+
-		"and %s times when the two are as far apart as they can be.", list("%.2f", middle), list("%.2f", far))
 	return nil
 }

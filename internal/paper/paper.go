@@ -7,10 +7,8 @@ import (
 	"context"
 	"fmt"
 	"hash/crc64"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/overfit/overfit/internal/chart"
 	"github.com/overfit/overfit/internal/parallel"
@@ -113,79 +111,3 @@ func Run(ctx context.Context, experiments []Experiment, settings Settings) ([]Re
 	})
 	return results, err
 }
-
-// A run is one experiment in progress.
-type run struct {
-	ctx context.Context
-	rng *rand.Rand
-	Settings
-	Result
-}
-
-func (r *run) measured(format string, args ...any) { r.Measured = fmt.Sprintf(format, args...) }
-
-// panel starts a panel, into which the next curves go.
-func (r *run) panel(title string, x, y chart.Axis) {
-	r.Figure.Panels = append(r.Figure.Panels, chart.Panel{Title: title, X: x, Y: y})
-}
-
-// A curve is the points of one series, with what is known of their errors.
-type curve struct {
-	x []float64
-	y []split.Quantity
-}
-
-func (c *curve) add(x float64, y split.Quantity) { c.x, c.y = append(c.x, x), append(c.y, y) }
-
-// at returns the value at an x that the curve has.
-func (c curve) at(x float64) float64 { return c.y[slices.Index(c.x, x)].Value }
-
-func (c curve) last() float64 { return c.y[len(c.y)-1].Value }
-
-// upTo returns the start of a curve whose x ascends.
-func (c curve) upTo(x float64) curve {
-	n, found := slices.BinarySearch(c.x, x)
-	if found {
-		n++
-	}
-	return curve{c.x[:n], c.y[:n]}
-}
-
-// through makes a curve from x and y in turn.
-func through(coordinates ...float64) (c curve) {
-	for point := range slices.Chunk(coordinates, 2) {
-		c.add(point[0], split.FromFloat(point[1]))
-	}
-	return c
-}
-
-// draw puts a curve into the current panel, and its numbers into the first table.
-func (r *run) draw(name string, style chart.Style, shade int, c curve) {
-	panel := &r.Figure.Panels[len(r.Figure.Panels)-1]
-	series := chart.Series{Name: name, Style: style, Shade: shade, X: c.x}
-	for i, y := range c.y {
-		series.Y, series.Errors = append(series.Y, y.Value), append(series.Errors, y.Stderr)
-		stderr := ""
-		if y.Kind == split.Estimate && !math.IsNaN(y.Stderr) {
-			stderr = fmt.Sprintf("%.3g", y.Stderr)
-		}
-		if style != chart.Guide {
-			r.Tables[0].Rows = append(r.Tables[0].Rows, []string{panel.Title, name, number(c.x[i]), number(y.Value), stderr, y.Kind.String()})
-		}
-	}
-	panel.Series = append(panel.Series, series)
-}
-
-func number(x float64) string { return fmt.Sprintf("%.15g", x) }
-
-// list writes each of the values in a format, as "a, b and c".
-func list[T any](format string, values []T) string {
-	words := make([]string, len(values))
-	for i, value := range values {
-		words[i] = fmt.Sprintf(format, value)
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
-func fromZero(label string) chart.Axis { return chart.Axis{Label: label, Span: []float64{0}} }
-func counting(label string) chart.Axis { return chart.Axis{Label: label, Whole: true} }

@@ -74,7 +74,7 @@ def run(arguments: Sequence[str], chunks: Chunks = (), folder: str | None = None
             return output, None
         case 1:
             raise InputError(message)
-        case 2:
+        case 2 if errors.startswith(b"overfit: "):  # Go's runtime has this status too, when memory runs out
             raise UsageError(message)
         case 3:
             return output, message
