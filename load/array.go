@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/overfit/overfit/load/internal/grid"
 )
@@ -20,10 +21,7 @@ func (l *loader) readArray(array *grid.Array) error {
 	if err := cmp.Or(checkSize(items, candidates), array.Short); err != nil {
 		return err
 	}
-	for _, name := range grid.Numbered(candidates) {
-		l.newColumn(identity{name: name})
-	}
-	l.unnamed = items
+	l.unnamed, l.expected = items, items
 	if err := l.readRuns(array); err != nil {
 		return err
 	}
@@ -36,21 +34,27 @@ func (l *loader) readArray(array *grid.Array) error {
 
 func (l *loader) readRuns(array *grid.Array) error {
 	m := l.mapping(false)
-	if _, cells := array.Shape(); m.Scale == unitScale {
+	_, cells := array.Shape()
+	if m.Scale == unitScale {
 		array.Focus(grid.Focus{To: cells})
 	}
 	byCandidate := array.ByColumn != l.options.Transpose
-	rows := newBlock(&l.sheet, l.fresh, l.unnamed)
-	defer rows.flush()
+	rows := &block{sheet: &l.sheet}
 	var values []float64
 	for run := 0; l.err == nil; run++ {
 		ones, numbers, err := array.NextValues(values[:0])
 		if err == io.EOF {
+			rows.flush()
 			break
 		}
 		if err != nil {
 			return err
 		}
+		// The shape may be false, so a column waits for its first cell.
+		for len(l.fresh) <= run && byCandidate || len(l.fresh) < cells && !byCandidate {
+			l.newColumn(identity{name: strconv.Itoa(len(l.fresh))})
+		}
+		rows.columns = l.fresh
 		place := func(k int) (item, candidate int) {
 			if byCandidate {
 				return k, run

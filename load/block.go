@@ -1,6 +1,6 @@
 package load
 
-import "github.com/overfit/overfit/matrix"
+import "slices"
 
 // A block turns rows into columns, up to 64 consecutive items at a time.
 type block struct {
@@ -12,22 +12,12 @@ type block struct {
 	rows    int
 }
 
-// newBlock prepares the columns for about the expected number of items.
-func newBlock(s *sheet, columns []*column, expected int) *block {
-	// The estimate comes from the file and may be false, so the room is bounded.
-	room := (expected + expected/16 + 63) / 64
-	if room > 0 && room <= mostRoom/8/len(columns) {
-		all := make(matrix.Bits, room*len(columns))
-		for j, c := range columns {
-			c.wrong = all[j*room : j*room : (j+1)*room]
-		}
-	}
-	return &block{sheet: s, columns: columns}
-}
+// fewRows of scores fill a cache line of each column.
+const fewRows = 8
 
 func (b *block) start(item int) {
 	const mostScores = 1 << 18 // they should stay in the cache
-	if item != b.first+b.rows || item&63 == 0 || len(b.scores) > mostScores && b.rows >= 8 {
+	if item != b.first+b.rows || item&63 == 0 || len(b.scores) > mostScores && b.rows >= fewRows {
 		b.flush()
 		b.first = item
 	}
@@ -59,6 +49,9 @@ func (b *block) addScores(item int, scores []float64) {
 		b.flush()
 	}
 	b.start(item)
+	if len(b.scores)+len(scores) > cap(b.scores) { // growing in small steps would leave four times as much behind
+		b.scores = slices.Grow(b.scores, max(len(b.scores), fewRows*len(scores)))
+	}
 	b.scores = append(b.scores, scores...)
 	b.rows++
 }
@@ -132,9 +125,6 @@ func swap(upper, lower uint64, size uint, mask uint64) (uint64, uint64) {
 
 // addRun records a candidate's scores on the first count items, from bits or their opposites.
 func (s *sheet) addRun(c *column, count int, ones []uint64, opposite bool) {
-	if c.wrong == nil {
-		c.wrong = make(matrix.Bits, 0, len(ones))
-	}
 	for w, word := range ones {
 		if opposite {
 			word = ^word

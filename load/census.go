@@ -3,7 +3,6 @@ package load
 import (
 	"cmp"
 	"hash/maphash"
-	"slices"
 
 	"github.com/overfit/overfit/load/internal/grid"
 )
@@ -31,16 +30,16 @@ func (r *rowReader) census() error {
 		if r.itemsCounted = true; r.ids.slots != nil {
 			seen := newFingerprints()
 			for number := range r.ids.len() {
-				seen.add(r.ids.at(number))
+				seen.add(r.ids.at(number), MaxItems)
 			}
 			return r.countAhead(r.item, errItems, func(row *grid.Row) (past, more bool) {
-				return seen.add(plainID(joinCells(row, r.item, "/"))) > MaxItems, true
+				return seen.add(r.idOf(row), MaxItems), true
 			})
 		}
 		// Ids that ascend are distinct, which takes no memory to see.
 		count, greatest := r.ids.len(), []byte(r.ids.at(r.ids.len()-1))
 		return r.countAhead(r.item, errItems, func(row *grid.Row) (past, more bool) {
-			id := plainID(joinCells(row, r.item, "/"))
+			id := r.idOf(row)
 			order := cmp.Or(len(id)-len(greatest), cmp.Compare(id, string(greatest)))
 			if order > 0 {
 				count, greatest = count+1, append(greatest[:0], id...)
@@ -54,37 +53,53 @@ func (r *rowReader) census() error {
 // fingerprints counts distinct ids in four bytes each. Two ids are taken for one
 // about once in a hundred full tables, and then the limit is met a row later.
 type fingerprints struct {
-	seed  maphash.Seed
-	slots []uint32
-	count int
+	seed    maphash.Seed
+	slots   []uint32
+	waiting []uint64 // hashes that are not in the slots yet
+	count   int
+	touched uint32
 }
 
 func newFingerprints() *fingerprints {
-	return &fingerprints{seed: maphash.MakeSeed(), slots: make([]uint32, MaxItems*5/4)}
+	slots := make([]uint32, MaxItems*3/2)
+	clear(slots) // a fresh page that is read before it is written faults twice
+	return &fingerprints{seed: maphash.MakeSeed(), slots: slots}
 }
 
-// add returns the count so far.
-func (f *fingerprints) add(id string) int {
-	hash := maphash.String(f.seed, id)
-	mark := max(1, uint32(hash))
-	for at := int(hash >> 32 * uint64(len(f.slots)) >> 32); f.slots[at] != mark; at = (at + 1) % len(f.slots) {
+// add reports whether there are more ids than the limit.
+func (f *fingerprints) add(id string, limit int) bool {
+	if f.waiting = append(f.waiting, maphash.String(f.seed, id)); len(f.waiting) < 256 && f.count+len(f.waiting) <= limit {
+		return false
+	}
+	home := func(hash uint64) int { return int(hash >> 32 * uint64(len(f.slots)) >> 32) }
+	// Loads that nothing waits for miss the cache all at once, and not in turn.
+	for _, hash := range f.waiting {
+		f.touched += f.slots[home(hash)]
+	}
+	for _, hash := range f.waiting {
+		at, mark := home(hash), max(1, uint32(hash))
+		for f.slots[at] != mark && f.slots[at] != 0 {
+			if at++; at == len(f.slots) {
+				at = 0
+			}
+		}
 		if f.slots[at] == 0 {
 			f.slots[at] = mark
 			f.count++
-			break
 		}
 	}
-	return f.count
+	f.waiting = f.waiting[:0]
+	return f.count > limit
 }
 
 // countAhead shows count the rows to come that have the keys, and are no totals.
 func (r *rowReader) countAhead(keys []*field, limit error, count func(*grid.Row) (past, more bool)) error {
 	var refusal error
 	err := r.table.LookAhead(func(row *grid.Row) bool {
-		if slices.ContainsFunc(keys, func(f *field) bool {
-			return f.at >= len(row.Cells) || row.Cells[f.at] == "" || isSummary(row.Cells[f.at]) != noSummary
-		}) {
-			return true
+		for _, f := range keys {
+			if f.at >= len(row.Cells) || row.Cells[f.at] == "" || isSummary(row.Cells[f.at]) != noSummary {
+				return true
+			}
 		}
 		past, more := count(row)
 		if past {

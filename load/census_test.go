@@ -6,11 +6,14 @@ import (
 )
 
 func TestFingerprintsCountEachIDOnce(t *testing.T) {
-	seen, count := newFingerprints(), 0
-	for i := range 30_000 {
-		count = seen.add("id" + strconv.Itoa(i*7919%10_000))
+	const distinct = 10_000
+	seen := newFingerprints()
+	for i := range 3 * distinct {
+		if seen.add("id"+strconv.Itoa(i*7919%distinct), distinct) {
+			t.Fatalf("past the limit at id %d", i)
+		}
 	}
-	if count != 10_000 {
-		t.Errorf("counted %d ids, want 10000", count)
+	if !seen.add("one more", distinct) {
+		t.Errorf("counted %d ids, want %d", seen.count, distinct+1)
 	}
 }

@@ -89,24 +89,36 @@ func (r *rowReader) mayClose(row *grid.Row) bool {
 			return true
 		}
 	}
-	return r.packed == nil && r.block != nil && (r.binary || r.nearMeans() || r.numbered && !r.hasDigit(row.Cells)) &&
+	return r.packed == nil && r.block != nil && r.rows >= 3 && (r.binary || r.nearMeans() || r.numbered && !r.hasDigit(row.Cells)) &&
 		slices.ContainsFunc(r.scores, isFraction)
 }
 
-// A tally follows the first few columns, which is enough to see that nearly every row is not their mean.
-type tally [4]struct{ sum, count float64 }
+// A tally sums a column. A few are enough to see that nearly every row is not the mean of those above.
+type tally struct{ sum, count float64 }
 
+func (t *tally) add(x float64) { t.sum, t.count = t.sum+x, t.count+1 }
+
+// keepTally adds the row that was recorded last. It begins at the first fraction.
 func (r *rowReader) keepTally() {
-	for k := range min(len(r.tally), len(r.values)) {
+	if r.tally == nil {
+		r.block.flush()
+		r.tally = make([]tally, min(4, len(r.values)))
+		for k := range r.tally {
+			for score := range r.fresh[k].scores {
+				r.tally[k].add(score)
+			}
+		}
+		return
+	}
+	for k := range r.tally {
 		if score := r.scoreAt(k); score == score {
-			r.tally[k].sum += score
-			r.tally[k].count++
+			r.tally[k].add(score)
 		}
 	}
 }
 
 func (r *rowReader) nearMeans() bool {
-	for k, column := range r.tally[:min(len(r.tally), len(r.values))] {
+	for k, column := range r.tally {
 		if !(math.Abs(r.scores[k]*column.count-column.sum) <= 0.0051*column.count) {
 			return false
 		}
@@ -186,20 +198,19 @@ func (r *rowReader) addsUp(cells []string) (fits bool, chance float64) {
 			decimals = max(decimals, len(cells[f.at])-point-1)
 		}
 		slack := 0.5*math.Pow10(-min(decimals, 6)) + 1e-9
-		var sum, count, alike float64
-		for item := range r.count() {
-			if c := r.fresh[k]; c.scored(item>>6)>>(item&63)&1 != 0 {
-				cell := r.mapping.value(c.score(item))
-				if sum, count = sum+cell, count+1; math.Abs(cell-value) <= slack {
-					alike++
-				}
+		var column tally
+		alike := 0.0
+		for score := range r.fresh[k].scores {
+			cell := r.mapping.value(score)
+			if column.add(cell); math.Abs(cell-value) <= slack {
+				alike++
 			}
 		}
-		sums = sums && math.Abs(value-sum) <= slack
-		if means = means && math.Abs(value-sum/count) <= slack; kind < grid.Number || !sums && !means {
+		sums = sums && math.Abs(value-column.sum) <= slack
+		if means = means && math.Abs(value-column.sum/column.count) <= slack; kind < grid.Number || !sums && !means {
 			return false, 1
 		}
-		chance *= max(alike/count, 2*slack/(r.High-r.Low))
+		chance *= max(alike/column.count, 2*slack/(r.High-r.Low))
 	}
 	return true, chance
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
@@ -40,6 +41,9 @@ func (l *loader) table() (*matrix.Table, error) {
 	}
 	spec := matrix.Spec{Items: l.count(), Columns: make([]matrix.Column, len(l.columns))}
 	if l.unnamed == 0 {
+		if !l.take(spec.Items * int(unsafe.Sizeof(""))) {
+			return nil, l.err
+		}
 		spec.IDs = make([]string, spec.Items)
 		for item := range spec.IDs {
 			spec.IDs[item] = l.id(item)
@@ -75,7 +79,7 @@ func (l *loader) table() (*matrix.Table, error) {
 // complete gives a column its final form, in which a missing cell is wrong.
 func (l *loader) complete(c *column) matrix.Column {
 	items := l.count()
-	if !l.span(c, items-1) || c.sums != nil && !l.widen(c, items) {
+	if l.expected = items; !l.span(c, items-1) || c.sums != nil && !l.widen(c, items) {
 		return matrix.Column{}
 	}
 	if c.sums != nil {
@@ -176,18 +180,11 @@ func addNumbers(namesakes []*column) {
 // keep, or nil for all.
 func (l *loader) settleMissing() ([]int, error) {
 	var cells int64
-	var whole, lacking []*column
+	var lacking []*column
 	gaps := matrix.NewBits(l.count())
 	for _, c := range l.columns {
-		before := cells
-		for word := 0; word < len(gaps) && (c.holes != nil || !c.closed && (c.seen != nil || c.dense < l.count())); word++ {
-			gap := l.existing(word) &^ c.scored(word)
-			gaps[word], cells = gaps[word]|gap, cells+int64(bits.OnesCount64(gap))
-		}
-		if cells > before {
-			lacking = append(lacking, c)
-		} else {
-			whole = append(whole, c)
+		if more := l.findGaps(c, gaps); more > 0 {
+			cells, lacking = cells+more, append(lacking, c)
 		}
 	}
 	if cells == 0 {
@@ -198,7 +195,8 @@ func (l *loader) settleMissing() ([]int, error) {
 		l.say("%s counted as wrong", text.Count(cells, "missing cell"))
 		return nil, nil
 	case MissingDropCandidates:
-		if l.columns = whole; whole == nil {
+		l.columns = slices.DeleteFunc(l.columns, func(c *column) bool { return l.findGaps(c, gaps) > 0 })
+		if len(l.columns) == 0 {
 			return nil, errors.New("every candidate has a missing cell: pass --missing drop-items or wrong")
 		}
 		l.say("Dropped %s with missing cells: %s", text.Count(len(lacking), "candidate"), list(namesOf(lacking)))
@@ -217,6 +215,18 @@ func (l *loader) settleMissing() ([]int, error) {
 		return kept, nil
 	}
 	return nil, l.missingError(cells, gaps, lacking)
+}
+
+// findGaps adds the items on which a column lacks a score to a set, and counts them.
+func (l *loader) findGaps(c *column, gaps matrix.Bits) (count int64) {
+	if c.holes == nil && (c.closed || c.seen == nil && c.dense >= l.count()) {
+		return 0
+	}
+	for word := range gaps {
+		gap := l.existing(word) &^ c.scored(word)
+		gaps[word], count = gaps[word]|gap, count+int64(bits.OnesCount64(gap))
+	}
+	return count
 }
 
 func (l *loader) missingError(cells int64, gaps matrix.Bits, lacking []*column) error {

@@ -14,6 +14,7 @@ type index struct {
 	count    int
 	bytes    int
 	last     int      // the latest answer
+	latest   string   // and its text
 	expected int      // about how many strings there will be, or 0
 	slots    []uint32 // a byte of the hash above a number plus one; nil until needed
 	seed     maphash.Seed
@@ -44,13 +45,15 @@ func (x *index) find(s string) int {
 	if x.count == 0 {
 		return x.add(s)
 	}
-	if x.last+1 < x.count && x.at(x.last+1) == s {
-		x.last++
-		return x.last
-	}
-	latest := x.at(x.last)
+	latest := x.latest
 	if latest == s {
 		return x.last
+	}
+	if x.last+1 < x.count {
+		if next := x.at(x.last + 1); next == s {
+			x.last, x.latest = x.last+1, next
+			return x.last
+		}
 	}
 	if x.slots == nil {
 		// Shorter first, so that q9 comes before q10.
@@ -58,8 +61,7 @@ func (x *index) find(s string) int {
 			return x.add(s)
 		}
 		if x.at(0) == s {
-			x.last = 0
-			return 0
+			return x.answer(0)
 		}
 	}
 	if 3*(x.count+1) > 2*len(x.slots) {
@@ -70,8 +72,12 @@ func (x *index) find(s string) int {
 		*slot = tag | uint32(x.count+1)
 		return x.add(s)
 	}
-	x.last = int(*slot&numberMask) - 1
-	return x.last
+	return x.answer(int(*slot&numberMask) - 1)
+}
+
+func (x *index) answer(number int) int {
+	x.last, x.latest = number, x.at(number)
+	return number
 }
 
 func (x *index) add(s string) int {
@@ -87,6 +93,7 @@ func (x *index) add(s string) int {
 	p.text = append(p.text, s...)
 	p.bounds = append(p.bounds, uint32(len(p.text)))
 	x.last, x.count, x.bytes = x.count, x.count+1, x.bytes+len(s)
+	x.latest = unsafe.String(unsafe.SliceData(p.text[len(p.text)-len(s):]), len(s))
 	return x.last
 }
 

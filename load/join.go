@@ -65,7 +65,7 @@ func (s *sheet) continued(c *column) *column {
 
 func (s *sheet) join(into, c *column) {
 	s.graded -= int64(len(c.sums))
-	s.held -= 8 * int64(len(c.sums)+len(c.wrong))
+	s.held -= int64(8*(len(c.sums)+len(c.wrong)+len(c.seen)) + 4*len(c.extra))
 	for word := range c.wrong {
 		for rest := c.covered(word); rest != 0; rest &= rest - 1 {
 			item := 64*word + bits.TrailingZeros64(rest)

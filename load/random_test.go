@@ -2,10 +2,7 @@ package load_test
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -180,79 +177,5 @@ func TestFaultsAfterTheSample(t *testing.T) {
 	input, err := load.Reader(t.Context(), strings.NewReader(head+"sum,1,1,\nq7,0,0,\nTotal,3001,1,\n"), "in", load.Options{})
 	if err != nil || input.Table.Items() != 3001 || input.Table.Score(7, 0) != 0.5 || input.Table.Score(3000, 1) != 1 {
 		t.Errorf("got %v, %v", input, err)
-	}
-}
-
-// An endless reader repeats a text.
-type endless struct {
-	text []byte
-	at   int
-}
-
-func repeating(head, text string) io.Reader {
-	return io.MultiReader(strings.NewReader(head), &endless{text: bytes.Repeat([]byte(text), 1+4096/len(text))})
-}
-
-func (e *endless) Read(into []byte) (int, error) {
-	n := copy(into, e.text[e.at:])
-	e.at = (e.at + n) % len(e.text)
-	return n, nil
-}
-
-func TestLimits(t *testing.T) {
-	for want, stream := range map[string]io.Reader{
-		"limit of 10,000,000 items":                                         repeating("a\n", "1\n"),
-		"limit of 1,000,000 candidates":                                     repeating("item", ",a"),
-		"line 1: it is longer than the limit of 256 MB":                     repeating("item", "x"),
-		"line 2: it is longer than the limit of 256 MB":                     repeating("item,a\n\"", "x\n"),
-		"line 1000002: the table is past the limit of 1,000,000 candidates": strings.NewReader("item,model,score\n" + count(1_000_001, "q,m%d,1\n")),
-		"line 2: it has more columns than the limit":                        strings.NewReader(count(1_000_000, "c%d,") + "c\n" + strings.Repeat("1,", 1_000_000) + "0\n"),
-		"limit of 250,000,000 fractional":                                   strings.NewReader(npy("<f8", false, "10000000, 30", slices.Repeat([]float64{0.5}, 30*128))),
-		"limit of 256 MB":                                                   repeating(`{"item":"`, "x"),
-		"limit of 10,000,000,000 cells":                                     strings.NewReader(npy("|b1", false, "10000000, 1001", []byte{})),
-		"limit of a million entries":                                        repeating(`{"a":[`, "1,"),
-		"nearly all cells are missing":                                      strings.NewReader("item,model,score\n" + count(100_000, "q%d,m%[1]d,1\n")),
-		"it is compressed many times ov":                                    strings.NewReader(gzipped(gzipped(gzipped(clean)))),
-	} {
-		if _, err := load.Reader(t.Context(), stream, "in", load.Options{}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
-// What was read ahead, to measure it against a limit, must come back as it was.
-func TestMeasuredInputIsKept(t *testing.T) {
-	long, padding := strings.Repeat("x", 17<<20), strings.Repeat("0", 400)
-	const many = 90_000
-	for name, c := range map[string]struct {
-		in                string
-		items, candidates int
-	}{
-		"long cell":       {"item,question,a,b\nq1,\"" + long + "\n\",1,0\nq2,y,1,0\n", 2, 2},
-		"long record":     {`{"item":"q1","question":"}\"` + long + `","a":1,"b":0}` + "\n" + `{"item":"q2","a":1,"b":0}`, 2, 2},
-		"many candidates": {"item,model,score\n" + count(many, "q1,m%d,1\nq2,m%[1]d,1\n") + "q1,z,0\nq2,z,0\nTotal,,7\n", 2, many + 1},
-		"many long ids":   {"item,a,b,note\n" + count(many, padding+"%d,1,0,x\n") + "a,1,0,\nb,1,0,\n", many + 2, 2},
-	} {
-		input, err := load.Reader(t.Context(), strings.NewReader(c.in), "in", load.Options{})
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		table := input.Table
-		if table.Items() != c.items || table.Candidates() != c.candidates {
-			t.Fatalf("%s: got %d by %d", name, table.Items(), table.Candidates())
-		}
-		for i := range c.items {
-			if table.Score(i, c.candidates-2) != 1 || table.Score(i, c.candidates-1) != 0 {
-				t.Fatalf("%s: item %s is misread", name, table.ID(i))
-			}
-		}
-	}
-}
-
-func TestCancelling(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	go cancel()
-	if _, err := load.Reader(ctx, repeating("item,a\n", "q1,1\n"), "in", load.Options{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v, want the context's error", err)
 	}
 }

@@ -26,9 +26,10 @@ type rowReader struct {
 	binary   bool     // so far every score is 0 or 1
 	rows     int
 	numbered bool // the ids have digits, so that one without stands out
-	tally    tally
+	tally    []tally
 	moved    *field // a steady column that changed after the sample
 
+	scopeText, keyText              joiner
 	candidatesCounted, itemsCounted bool
 
 	scores []float64 // of the row in hand, unless it is packed
@@ -99,7 +100,7 @@ func (r *rowReader) prepare() error {
 	inRun := func(f *field) bool { return f != nil && f.at >= from && f.at < to }
 	if slices.IsSortedFunc(r.values, inFileOrder) && r.values[len(r.values)-1].at == to-1 &&
 		r.label == nil && r.Scale == unitScale && !slices.ContainsFunc(slices.Concat(r.keys, r.scope, []*field{r.group, r.stratum}), inRun) {
-		r.focus.From, r.focus.To = from, to
+		r.focus.From, r.focus.To, r.focus.Shares = from, to, !r.mapping.errors
 		r.findSpelling()
 	}
 	r.table.Focus(r.focus)
@@ -113,6 +114,7 @@ func (r *rowReader) prepare() error {
 	if err := checkSize(max(1, r.table.Rows), len(titles)); err != nil {
 		return err
 	}
+	r.fresh = slices.Grow(r.fresh, len(titles))
 	for _, title := range titles {
 		who := identity{name: title, family: title, label: r.file.label, generic: len(titles) == 1}
 		if r.lone && r.several {
@@ -120,7 +122,8 @@ func (r *rowReader) prepare() error {
 		}
 		r.newColumn(who)
 	}
-	r.block, r.ids.expected = newBlock(&r.sheet, r.fresh, r.table.Expected), min(r.table.Expected, MaxItems)
+	r.block, r.ids.expected = &block{sheet: &r.sheet, columns: r.fresh}, min(r.table.Expected, MaxItems)
+	r.expected = max(r.count(), r.ids.expected+r.ids.expected/32)
 	return nil
 }
 
@@ -158,6 +161,7 @@ func (r *rowReader) prepareItems(titles []string) error {
 		}
 		r.itemOf, r.ordered = append(r.itemOf, item), r.ordered && item == k
 	}
+	r.expected = r.count()
 	return nil
 }
 
@@ -190,7 +194,18 @@ func (r *rowReader) parse(row *grid.Row) error {
 	if r.packed, r.flip = row.Ones, r.mapping.errors; r.packed != nil {
 		return nil
 	}
-	r.gaps = false
+	if r.gaps = false; row.Shares != nil {
+		copy(r.scores, row.Shares)
+	} else if err := r.parseCells(row); err != nil {
+		return err
+	}
+	if !r.gaps && packScores(r.ones, r.scores) {
+		r.packed, r.flip = r.ones, false
+	}
+	return nil
+}
+
+func (r *rowReader) parseCells(row *grid.Row) error {
 	plain := r.label == nil && r.mapping == mapping{Scale: unitScale}
 	for k, f := range r.values {
 		score, kind := grid.Parse(row.Cells[f.at])
@@ -202,9 +217,6 @@ func (r *rowReader) parse(row *grid.Row) error {
 			r.gaps = r.gaps || score != score
 		}
 		r.scores[k] = score
-	}
-	if !r.gaps && packScores(r.ones, r.scores) {
-		r.packed, r.flip = r.ones, false
 	}
 	return nil
 }
@@ -277,7 +289,7 @@ func (r *rowReader) commit(row *grid.Row) error {
 	if r.item == nil {
 		r.unnamed++
 	} else {
-		item = r.find(joinCells(row, r.scope, "/"), plainID(joinCells(row, r.item, "/")))
+		item = r.find(r.scopeText.join(row, r.scope, "/"), r.idOf(row))
 	}
 	if r.group != nil || r.stratum != nil {
 		if err := r.items.label(item, cellOf(row, r.group), cellOf(row, r.stratum)); err != nil {
@@ -293,7 +305,7 @@ func (r *rowReader) commit(row *grid.Row) error {
 		r.put(r.candidateOf(row), item, r.scoreAt(0), r.table.Unit, row.Line)
 		return r.check()
 	}
-	switch r.keepTally(); {
+	switch {
 	case r.packed != nil:
 		r.block.addBits(item, r.packed, r.flip)
 	case !r.gaps:
@@ -304,8 +316,13 @@ func (r *rowReader) commit(row *grid.Row) error {
 			r.put(c, item, r.scores[k], r.table.Unit, row.Line)
 		}
 	}
+	if !r.binary {
+		r.keepTally()
+	}
 	return r.check()
 }
+
+func (r *rowReader) idOf(row *grid.Row) string { return plainID(r.keyText.join(row, r.item, "/")) }
 
 func isFraction(score float64) bool { return score > 0 && score < 1 }
 
@@ -317,13 +334,14 @@ func cellOf(row *grid.Row, f *field) string {
 }
 
 func (r *rowReader) scoreAt(k int) float64 {
-	switch {
-	case r.packed == nil:
+	if r.packed == nil {
 		return r.scores[k]
-	case r.packed[k>>6]>>(k&63)&1 != 0 != r.flip:
-		return 1
 	}
-	return 0
+	word := r.packed[k>>6]
+	if r.flip {
+		word = ^word
+	}
+	return float64(int(word >> (k & 63) & 1))
 }
 
 func (r *rowReader) commitCandidate(row *grid.Row) {
@@ -338,7 +356,7 @@ func (r *rowReader) commitCandidate(row *grid.Row) {
 }
 
 func (r *rowReader) candidateKey(row *grid.Row) string {
-	return canonical(joinCells(row, r.keys[len(r.item):], "\x00"))
+	return canonical(r.keyText.join(row, r.keys[len(r.item):], "\x00"))
 }
 
 // candidateOf returns the column of the candidate that a row names.
@@ -350,7 +368,7 @@ func (r *rowReader) candidateOf(row *grid.Row) *column {
 	if number < len(r.fresh) {
 		return r.fresh[number]
 	}
-	who := identity{name: plainName(strings.Clone(joinCells(row, r.candidate, "/"))), family: r.names.at(number), label: r.file.label}
+	who := identity{name: plainName(strings.Clone(r.keyText.join(row, r.candidate, "/"))), family: r.names.at(number), label: r.file.label}
 	for _, f := range r.variant {
 		trait := strings.Clone(row.Cells[f.at])
 		if _, kind := grid.Parse(trait); kind == grid.Number {
@@ -363,6 +381,7 @@ func (r *rowReader) candidateOf(row *grid.Row) *column {
 		}
 	}
 	r.sheet.names += len(who.family)
+	r.expected = r.count() // a later candidate mostly has the items of the first
 	return r.newColumn(who)
 }
 

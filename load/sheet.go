@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
+	"unsafe"
 
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/load/internal/grid"
@@ -17,7 +17,6 @@ const (
 	MaxCandidates  = 1_000_000
 	MaxCells       = 10_000_000_000 // items times candidates, at a bit each
 	MaxGradedCells = 250_000_000    // in the columns that have fractions or repeats, at 8 bytes each
-	mostRoom       = 256 << 20      // bytes that may be set aside before their cells have come
 	maxNameBytes   = 512_000_000
 )
 
@@ -65,6 +64,9 @@ type sheet struct {
 	widened  int64  // columns that have sums
 	held     int64  // bytes in the columns
 	names    int    // bytes in the names of candidates
+	expected int    // about how many items there will be, or 0
+	untested int    // bytes taken since the last look for room
+	named    int    // bytes of ids and names that were announced
 	doubtful string // a candidate whose runs were joined by their order alone
 	err      error
 }
@@ -83,49 +85,31 @@ func checkSize(items, candidates int) error {
 
 // check returns the limit that the sheet has passed, if any.
 func (s *sheet) check() error {
+	names := s.ids.bytes + s.scopes.labels.bytes + s.groups.labels.bytes + s.strata.labels.bytes + s.names
+	if names > maxNameBytes {
+		return errNames
+	}
+	if names-s.named > 1<<20 {
+		s.take(names - s.named)
+		s.named = names
+	}
 	if s.err != nil {
 		return s.err
-	}
-	if s.ids.bytes+s.scopes.labels.bytes+s.groups.labels.bytes+s.strata.labels.bytes+s.names > maxNameBytes {
-		return errNames
 	}
 	return checkSize(s.count(), len(s.columns)+len(s.fresh))
 }
 
 func (s *sheet) newColumn(who identity) *column {
+	s.take(int(unsafe.Sizeof(column{})))
 	c := &column{identity: who}
 	s.fresh, s.names = append(s.fresh, c), s.names+len(who.name)
 	return c
 }
 
-// reserve accounts for memory that is about to be taken. A few cells scattered
-// over many items and candidates would take far more than they are worth.
-func (s *sheet) reserve(bytes int) bool {
-	if s.held += int64(bytes); s.held > mostRoom && s.held > 64*s.cells && s.err == nil {
-		s.err = errSparse
-	}
-	return s.err == nil
-}
-
-// extend lengthens a slice with zeros, if it is shorter.
-func extend[S ~[]T, T any](s S, length int) S {
-	if length <= len(s) {
-		return s
-	}
-	return slices.Grow(s, length-len(s))[:length]
-}
-
 // span makes a column's bits reach an item.
 func (s *sheet) span(c *column, item int) bool {
-	if words := item>>6 + 1; words > len(c.wrong) {
-		if !s.reserve(8 * (words - len(c.wrong))) {
-			return false
-		}
-		if c.wrong = extend(c.wrong, words); c.seen != nil {
-			c.seen = extend(c.seen, words)
-		}
-	}
-	return true
+	words, expected := item>>6+1, (s.expected+63)/64
+	return words <= len(c.wrong) || lengthen(s, &c.wrong, words, expected) && (c.seen == nil || lengthen(s, &c.seen, words, expected))
 }
 
 // covered returns a word of the items that have a cell.
@@ -169,7 +153,7 @@ func (c *column) cover(first, count int) {
 
 // add records a score, which may be [missing] or a repeat.
 func (s *sheet) add(c *column, item int, score float64) {
-	if s.cells++; !s.span(c, item) {
+	if s.cells++; item>>6 >= len(c.wrong) && !s.span(c, item) {
 		return
 	}
 	if score != score {
@@ -177,7 +161,7 @@ func (s *sheet) add(c *column, item int, score float64) {
 		c.holes.Add(item)
 	}
 	repeat := c.covered(item>>6)>>(item&63)&1 != 0
-	if c.sums == nil && !repeat && (score == 0 || score == 1) {
+	if c.sums == nil && !repeat && score*(1-score) == 0 { // 0 or 1, without a branch on which
 		c.wrong[item>>6] |= uint64(1-int(score)) << (item & 63)
 		c.cover(item, 1)
 		return
@@ -189,9 +173,10 @@ func (s *sheet) add(c *column, item int, score float64) {
 		c.cover(item, 1)
 		return
 	}
-	c.extra = extend(c.extra, item+1)
-	c.extra[item]++
-	s.repeats++
+	if lengthen(s, &c.extra, item+1, s.expected) {
+		c.extra[item]++
+		s.repeats++
+	}
 }
 
 // widen makes a column's sums reach the given number of items.
@@ -205,13 +190,10 @@ func (s *sheet) widen(c *column, length int) bool {
 	if s.graded += int64(more); max(s.graded, s.widened*int64(s.unnamed)) > MaxGradedCells { // an array states its items at once
 		s.err = errGraded
 	}
-	if !s.reserve(8 * more) {
+	if !lengthen(s, &c.sums, length, s.expected) {
 		return false
 	}
-	if room := 64 * cap(c.wrong); first && room > length && 8*int64(room)*int64(len(s.fresh)) <= 4*mostRoom {
-		c.sums = make([]float64, 0, room)
-	}
-	if c.sums = extend(c.sums, length); first {
+	if first {
 		for word, wrong := range c.wrong {
 			for right := c.covered(word) &^ wrong; right != 0; right &= right - 1 {
 				c.sums[64*word+bits.TrailingZeros64(right)] = 1
@@ -224,7 +206,7 @@ func (s *sheet) widen(c *column, length int) bool {
 // addBits records count scores of 0 or 1 for the items from first, within one
 // word. Bit k of right is the score of item first+k.
 func (s *sheet) addBits(c *column, first, count int, right uint64) {
-	if count == 64 && first == c.dense && first == 64*len(c.wrong) && c.seen == nil && c.sums == nil { // the usual case
+	if count == 64 && first == c.dense && first == 64*len(c.wrong) && len(c.wrong) < cap(c.wrong) && c.seen == nil && c.sums == nil { // the usual case
 		c.wrong, c.dense = append(c.wrong, ^right), first+64
 		s.cells, s.held = s.cells+64, s.held+8
 		return
@@ -273,12 +255,21 @@ func (c *column) score(item int) float64 {
 	return float64(c.covered(item>>6) &^ wordOf(c.wrong, item>>6) >> (item & 63) & 1)
 }
 
+// scores yields those that the column has.
+func (c *column) scores(yield func(float64) bool) {
+	for word := range c.wrong {
+		for rest := c.scored(word); rest != 0; rest &= rest - 1 {
+			if !yield(c.score(64*word + bits.TrailingZeros64(rest))) {
+				return
+			}
+		}
+	}
+}
+
 // empty reports whether no cell of the column has a score.
 func (c *column) empty() bool {
-	for word := range c.wrong {
-		if c.scored(word) != 0 {
-			return false
-		}
+	for range c.scores {
+		return false
 	}
 	return true
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/overfit/overfit/load/internal/grid"
 )
@@ -54,6 +55,7 @@ func newSurvey(l *loader, table *grid.Table) *survey {
 		s.rows = s.rows[:len(s.rows)-1]
 	}
 	all, scale := make([]field, len(table.Names)), l.options.scale()
+	s.fields = make([]*field, 0, len(all))
 	for j, name := range table.Names {
 		key := keyOf(name)
 		all[j] = field{at: j, name: plainName(name), key: key, roles: rolesOf(name, key), measure: isMeasure(name)}
@@ -236,11 +238,11 @@ func (s *survey) matching(pattern string) (found []*field) {
 
 // distinct counts the different combinations of some columns in the sample.
 func (s *survey) distinct(fields ...*field) int {
-	var seen index
+	seen := make(map[string]bool, len(s.rows))
 	for _, row := range s.rows {
-		seen.find(joinCells(&row, fields, "\x00"))
+		seen[new(joiner).join(&row, fields, "\x00")] = true
 	}
-	return seen.len()
+	return len(seen)
 }
 
 func (s *survey) unique(f *field) bool { return s.distinct(f) == len(s.rows) }
@@ -260,19 +262,24 @@ func (s *survey) counts(f *field) bool {
 	return len(s.rows) >= 3 && (f.outside > 0 || f.at == 0 && start <= 1 || len(s.rows) >= 8) || f.at == 0 && f.name == "" && s.table.Headed
 }
 
-func joinCells(row *grid.Row, fields []*field, separator string) string {
+// A joiner makes one text of several cells, which holds until it makes the next.
+type joiner []byte
+
+func (j *joiner) join(row *grid.Row, fields []*field, separator string) string {
 	if len(fields) == 1 {
 		return row.Cells[fields[0].at]
 	}
-	if len(fields) == 0 {
-		return ""
-	}
-	var joined strings.Builder
+	return j.joinMany(row, fields, separator)
+}
+
+func (j *joiner) joinMany(row *grid.Row, fields []*field, separator string) string {
+	text := (*j)[:0]
 	for k, f := range fields {
 		if k > 0 {
-			joined.WriteString(separator)
+			text = append(text, separator...)
 		}
-		joined.WriteString(row.Cells[f.at])
+		text = append(text, row.Cells[f.at]...)
 	}
-	return joined.String()
+	*j = text
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }

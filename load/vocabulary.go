@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/overfit/overfit/load/internal/grid"
 )
@@ -79,7 +80,7 @@ var longerLabel = sync.OnceValue(func() *regexp.Regexp {
 // a candidate's, such as checkpoint_name and model\item.
 func rolesOf(name, key string) role {
 	roles := rolesByKey()[key]
-	if roles == 0 && longerLabel().MatchString(key) {
+	if roles == 0 && !strings.ContainsAny(key, digits) && longerLabel().MatchString(key) {
 		return roleLabel
 	}
 	if short, ok := strings.CutSuffix(key, "name"); ok && roles == 0 {
@@ -106,12 +107,20 @@ func rank(r role, key string) int {
 
 // keyOf keeps the letters and digits of a name, in lower case.
 func keyOf(name string) string {
-	return strings.Map(func(r rune) rune {
+	var room [32]byte
+	if key := appendKey(room[:0], name); string(key) != name {
+		return string(key)
+	}
+	return name
+}
+
+func appendKey(key []byte, name string) []byte {
+	for _, r := range name {
 		if isWordRune(r) {
-			return unicode.ToLower(r)
+			key = utf8.AppendRune(key, unicode.ToLower(r))
 		}
-		return -1
-	}, name)
+	}
+	return key
 }
 
 func isWordRune(r rune) bool {
@@ -244,15 +253,20 @@ func isSummary(name string) summary {
 	if len(name) < 3 || len(name) > 20 {
 		return noSummary
 	}
-	if first, _, more := strings.Cut(name, " "); more && slices.Contains([]string{"total", "overall", "average", "mean", "sum", "accuracy"}, keyOf(first)) {
-		return max(maybeSummary, isSummary(keyOf(name)))
-	}
-	for i := len(name) - 1; i >= 0; i-- { // every row passes here, and most ids have a digit
+	// Every row passes here, and most ids have a digit.
+	spaced := false
+	for i := range len(name) {
 		if name[i]-'0' <= 9 {
 			return noSummary
 		}
+		if name[i] == ' ' && !spaced {
+			if spaced = true; slices.Contains([]string{"total", "overall", "average", "mean", "sum", "accuracy"}, keyOf(name[:i])) {
+				return max(maybeSummary, isSummary(keyOf(name)))
+			}
+		}
 	}
-	switch keyOf(name) {
+	var room [32]byte
+	switch string(appendKey(room[:0], name)) {
 	case "total", "totals", "grandtotal", "subtotal", "totalcorrect", "totalscore", "overall", "accuracy", "passrate", "gesamt", "итого", "合计", "合計":
 		return sureSummary
 	case "sum", "summe", "mean", "average", "avg", "median", "min", "max", "std", "count", "all", "score", "acc", "summary", "meanscore",

@@ -10,8 +10,8 @@ import (
 	"unsafe"
 )
 
-// Input that may be past a limit is measured before it is held. What is read
-// meanwhile waits in a temporary file. Without such a file, the limit is still
+// Input that may be past a limit is measured before it is held. What cannot be
+// read again waits in a temporary file. Without such a file, the limit is still
 // met, only later.
 
 // temporary creates a file that lasts until f is closed.
@@ -100,6 +100,9 @@ func (b *buffer) measure(ends ending) (int, error) {
 // LookAhead shows the rows to come for as long as visit asks for more, and
 // [Table.Next] then yields them as usual. The row in hand does not outlive it.
 func (t *Table) LookAhead(visit func(*Row) bool) error {
+	if f := t.file; f.whole != nil && f.text != nil && (f.JSON == nil || !f.JSON.Single) {
+		return t.readAgain(visit)
+	}
 	const mostBytes = 512 << 20
 	spill, err := t.file.temporary()
 	if err != nil {
@@ -127,8 +130,33 @@ func (t *Table) LookAhead(visit func(*Row) bool) error {
 	return out.Flush()
 }
 
+// readAgain looks ahead through a second reader of the file.
+func (t *Table) readAgain(visit func(*Row) bool) error {
+	f, err := Open(t.file.ctx, io.NewSectionReader(t.file.whole, 0, t.file.size))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	twin, err := f.Table(t.options)
+	if err != nil {
+		return err
+	}
+	for twin.Focus(t.focus); ; {
+		row, err := twin.Next()
+		if err == io.EOF || err == nil && twin.given > t.given && !visit(row) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 // appendTo writes the length of the rest, the line, the packed cells and the others.
 func (r *Row) appendTo(record []byte, focus Focus) []byte {
+	if r.Shares != nil {
+		r.Unpack(focus)
+	}
 	record = binary.AppendUvarint(append(record, 0, 0, 0, 0), uint64(r.Line))
 	record = binary.AppendUvarint(record, uint64(len(r.Ones)))
 	for _, word := range r.Ones {

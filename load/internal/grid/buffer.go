@@ -37,6 +37,9 @@ func (b *buffer) more(ends ending) error {
 	case size < usual || len(b.text) > size/2:
 		size = min(max(first, 2*size), MaxLine+1)
 	}
+	if cap(b.data) > large && len(b.text) < cap(b.data) { // it was measured to fit
+		size = min(size, cap(b.data))
+	}
 	if room := size; size > cap(b.data) {
 		// Untouched room costs no memory, where doubling on would leave as much again behind.
 		if size > large {

@@ -77,6 +77,10 @@ var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1
 // number reads a finite decimal. Up to 15 digits and their power of ten are
 // exact in a float64, so that one division rounds correctly.
 func number(cell string) (float64, bool) {
+	if len(cell) >= len(powersOfTen) && cell[:2] == "0." && !strings.Contains(cell, "_") { // a share with all its digits
+		value, err := strconv.ParseFloat(cell, 64)
+		return value, err == nil
+	}
 	whole, point, plain := 0, -1, len(cell) < len(powersOfTen)
 	for i := range len(cell) {
 		switch c := cell[i]; {

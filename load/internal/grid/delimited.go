@@ -21,11 +21,15 @@ type delimited struct {
 	row       Row
 	focus     Focus
 	ones      []uint64
+	shares    []float64
 }
 
 func (d *delimited) Focus(focus Focus) {
 	d.focus = focus
 	d.ones = make([]uint64, (focus.To-focus.From+63)/64)
+	if focus.Shares && d.separator != ' ' {
+		d.shares = make([]float64, focus.To-focus.From)
+	}
 	d.row.Cells = slices.Grow(d.row.Cells[:0], focus.To)
 }
 
@@ -66,7 +70,7 @@ func (d *delimited) record(text string) (int, error) {
 	}
 	const manyCells = 1 << 14
 	cells, separator, lines := d.row.Cells[:0], d.separator, 1
-	d.row.Ones = nil
+	d.row.Ones, d.row.Shares = nil, nil
 	for at := 0; at <= end; at++ {
 		for at < end && (text[at] == ' ' || text[at] == '\t' && separator != '\t') {
 			at++
@@ -77,6 +81,11 @@ func (d *delimited) record(text string) (int, error) {
 		if len(cells) == d.focus.From && len(d.ones) > 0 {
 			if length := d.pack(text[at:end]); length > 0 {
 				cells, d.row.Ones, at = cells[:d.focus.To], d.ones, at+length
+				continue
+			}
+			if length := packShares(d.shares, text[at:end], separator); length > 0 {
+				d.row.Shares, d.row.spelled, d.row.separator = d.shares, text[at:at+length], separator
+				cells, at = cells[:d.focus.To], at+length
 				continue
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -29,7 +30,14 @@ func readAll(reader Reader, focus Focus) (rows []Row, err error) {
 		if err != nil {
 			return rows, err
 		}
-		if row.Unpack(focus); !row.blank() {
+		shares := row.Shares
+		row.Unpack(focus)
+		for k, share := range shares {
+			if want, _ := Parse(row.Cells[focus.From+k]); share != want {
+				return rows, fmt.Errorf("%q was packed as %v", row.Cells[focus.From+k], share)
+			}
+		}
+		if !row.blank() {
 			rows = append(rows, row.Clone())
 		}
 	}
@@ -41,6 +49,7 @@ func FuzzDelimited(f *testing.F) {
 	f.Add("item,a\r\n\"q \"\"1\"\"\n\",1\n\n x , \"y\" ,0", uint8(0), uint8(1), uint8(1), uint8(9))
 	f.Add("q"+strings.Repeat(";1;0;0", 30)+"\r\nq"+strings.Repeat(";1", 90)+";x\n", uint8(1), uint8(1), uint8(90), uint8(200))
 	f.Add("True\tFalse\tTrue\tTrue\r\nFalse\tFalse\tTrue\tTrue\t1", uint8(6), uint8(0), uint8(4), uint8(3))
+	f.Add("q;0,25;0.1234567;1;0.12345678;1e-3;0.30000000000000004\r\nq;0.;0.5;0.7;0.9;0.1;0.2;x", uint8(9), uint8(1), uint8(6), uint8(50))
 	f.Add(" 1 0  1 \n\"a b\" 1 1\r\n", uint8(3), uint8(1), uint8(2), uint8(3))
 	f.Fuzz(func(t *testing.T, text string, style, from, count, cut uint8) {
 		separator := ",;\t "[style%4]
@@ -48,7 +57,7 @@ func FuzzDelimited(f *testing.F) {
 			return readAll(&delimited{in: windowed(text, cut), separator: separator, newline: '\n'}, focus)
 		}
 		plain, err := read(Focus{}, 0)
-		focus := Focus{From: int(from % 4), To: int(from%4) + int(count)}
+		focus := Focus{From: int(from % 4), To: int(from%4) + int(count), Shares: style&8 != 0}
 		if style&4 != 0 {
 			focus.Zero, focus.One = "False", "True"
 		}
@@ -146,7 +155,7 @@ func FuzzJSON(f *testing.F) {
 
 // FuzzCell holds the reading of numbers to strconv.
 func FuzzCell(f *testing.F) {
-	for _, cell := range []string{"0.1", "1,5", "-1e-3", "123456789.12345", ".5", "5.", "50 %", "0x1p0", "1_0", "inf", "PASS"} {
+	for _, cell := range []string{"0.1", "1,5", "-1e-3", "123456789.12345", ".5", "5.", "50 %", "0x1p0", "0.12345678901234_5", "0.1234567890123456e-3", "1_0", "inf", "PASS"} {
 		f.Add(cell)
 	}
 	decimal := regexp.MustCompile(`^[-+]?(\d+\.?\d*|\d*[.,]\d+|\d+,[eE][-+]?\d+$)([eE][-+]?\d+)?$`)

@@ -35,11 +35,21 @@ type Row struct {
 	// Ones, unless nil, holds the cells that [Focus] asked to have packed: bit k
 	// is cell From+k. Those entries of Cells are then meaningless.
 	Ones []uint64
+	// Shares, unless nil, holds those cells in the same way, as numbers from 0 to 1.
+	Shares []float64
+
+	spelled   string // the text of the shares
+	separator byte
 }
+
+func (r *Row) packed() bool { return r.Ones != nil || r.Shares != nil }
 
 // Clone returns a copy of an unpacked row that outlives the next read.
 func (r *Row) Clone() Row {
-	joined := strings.Clone(strings.Join(r.Cells, ""))
+	joined := strings.Join(r.Cells, "")
+	if len(r.Cells) == 1 { // which Join does not copy
+		joined = strings.Clone(joined)
+	}
 	cells := make([]string, len(r.Cells))
 	for i, cell := range r.Cells {
 		cells[i], joined = joined[:len(cell)], joined[len(cell):]
@@ -49,7 +59,12 @@ func (r *Row) Clone() Row {
 
 // Unpack writes packed cells out as text.
 func (r *Row) Unpack(focus Focus) {
-	if r.Ones == nil {
+	if r.Shares != nil {
+		for k, cell := range strings.Split(r.spelled, string(r.separator)) {
+			r.Cells[focus.From+k] = strings.TrimSuffix(cell, "\r")
+		}
+	}
+	if r.Shares = nil; r.Ones == nil {
 		return
 	}
 	for k := range focus.To - focus.From {
@@ -60,13 +75,14 @@ func (r *Row) Unpack(focus Focus) {
 }
 
 func (r *Row) blank() bool {
-	return r.Ones == nil && !slices.ContainsFunc(r.Cells, func(cell string) bool { return cell != "" })
+	return !slices.ContainsFunc(r.Cells, func(cell string) bool { return cell != "" })
 }
 
 // A Focus says what is wanted of the remaining rows. A reader may use it to save work.
 type Focus struct {
 	Used     []bool // the other columns may come back empty
 	From, To int    // these columns may be packed, in a row where each is 0 or 1
+	Shares   bool   // or in one where each is a number from 0 to 1
 	// Zero and One are how the file spells those, such as False and True, if not by a digit.
 	Zero, One string
 }

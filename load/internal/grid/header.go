@@ -10,8 +10,8 @@ import (
 )
 
 // findHeader takes the header, and any title above it, off the sample.
-func (t *Table) findHeader(options Options) error {
-	rows := t.replay
+func (t *Table) findHeader() error {
+	rows, options := t.replay, t.options
 	top := firstFull(rows)
 	// Of several rows of words above the values, the header is the one with a usual name.
 	hasName := func(row Row) bool { return slices.ContainsFunc(row.Cells, options.IsName) }
@@ -50,7 +50,7 @@ func (t *Table) findHeader(options Options) error {
 	if isComment(rows[top]) && t.Names[0] != "#" {
 		t.Names[0] = strings.TrimSpace(t.Names[0][1:])
 	}
-	t.readLevels(rows[:top], options)
+	t.readLevels(rows[:top])
 	// R and pandas print no name above the row names.
 	if t.source.Strict && len(t.replay) > 0 && hasRowNames(t.replay, len(t.Names)+1) &&
 		(!options.IsName(t.Names[0]) || sortOf(t.replay[0].Cells[0]) == sortBit && sortOf(t.replay[0].Cells[1]) == sortText) {

@@ -98,15 +98,13 @@ func (a *Array) NextValues(values []float64) ([]uint64, []float64, error) {
 	if a.row.Line == runs {
 		return nil, nil, io.EOF
 	}
-	if a.data == nil {
-		a.data = make([]byte, cells*a.size)
-	}
-	if _, err := io.ReadFull(a.from, a.data); err != nil {
+	if err := a.fill(cells * a.size); err != nil {
 		return nil, nil, cutOff(err)
 	}
 	if a.row.Line++; a.ones != nil && a.pack() {
 		return a.ones, values, nil
 	}
+	values = slices.Grow(values, cells)
 	if a.kind == 'f' && a.size == 8 && a.order == binary.LittleEndian { // NumPy's default
 		for i := 0; i < len(a.data); i += 8 {
 			values = append(values, math.Float64frombits(binary.LittleEndian.Uint64(a.data[i:])))
@@ -117,6 +115,20 @@ func (a *Array) NextValues(values []float64) ([]uint64, []float64, error) {
 		values = append(values, a.value(element))
 	}
 	return nil, values, nil
+}
+
+// fill reads a run. The header may overstate its size, so the first grows as it comes.
+func (a *Array) fill(size int) error {
+	for done := 0; done < size; done = len(a.data) {
+		if len(a.data) < size {
+			more := min(size-done, max(1<<20, 3*done))
+			a.data = slices.Grow(a.data, more)[:done+more]
+		}
+		if _, err := io.ReadFull(a.from, a.data[done:]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func cutOff(err error) error {

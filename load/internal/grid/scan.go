@@ -178,8 +178,8 @@ func Unquote(value string) string {
 		return value
 	}
 	inner := value[1 : len(value)-1]
-	if slashes := strings.Count(inner, `\`); slashes > 0 {
-		if slashes == strings.Count(inner, `\/`) { // as pandas writes every slash
+	if strings.IndexByte(inner, '\\') >= 0 {
+		if strings.Count(inner, `\`) == strings.Count(inner, `\/`) { // as pandas writes every slash
 			inner = strings.ReplaceAll(inner, `\/`, "/")
 		} else if decoded := new(string); json.Unmarshal([]byte(value), decoded) == nil {
 			inner = *decoded

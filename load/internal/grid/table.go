@@ -21,11 +21,13 @@ type Table struct {
 	Unit     string   // what Row.Line counts
 	Notes    []string // choices that the user should know of
 
-	file   *File
-	source *Source
-	focus  Focus
-	replay []Row // the sample, with rows of the length that they had
-	width  int   // up to the last column that is named, or filled in the sample
+	file    *File
+	source  *Source
+	options Options
+	focus   Focus
+	given   int   // the rows that Next has yielded
+	replay  []Row // the sample, with rows of the length that they had
+	width   int   // up to the last column that is named, or filled in the sample
 }
 
 // The sample ends at the first of these bounds, once it has a few rows.
@@ -42,11 +44,11 @@ func (f *File) Table(options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{file: f, source: source, Unit: source.Unit, Rows: source.Rows, Expected: source.Rows}
+	t := &Table{file: f, source: source, options: options, Unit: source.Unit, Rows: source.Rows, Expected: source.Rows}
 	if source.Note != "" {
 		t.Notes = []string{source.Note}
 	}
-	if err := t.readSample(options); err != nil {
+	if err := t.readSample(); err != nil {
 		return nil, err
 	}
 	if len(t.replay) == 0 {
@@ -54,7 +56,7 @@ func (f *File) Table(options Options) (*Table, error) {
 	}
 	if source.Names != nil {
 		t.Names, t.Headed = slices.Clone(source.Names()), true
-	} else if err := t.findHeader(options); err != nil {
+	} else if err := t.findHeader(); err != nil {
 		return nil, err
 	}
 	if len(t.replay) == 0 {
@@ -64,7 +66,7 @@ func (f *File) Table(options Options) (*Table, error) {
 	return t, nil
 }
 
-func (t *Table) readSample(options Options) error {
+func (t *Table) readSample() error {
 	f := t.file
 	var afterHeader int64
 	for cells, bytes := 0, 0; len(t.replay) < sampleRows && bytes < sampleBytes && (cells < sampleCells || len(t.replay) < fewRows); {
@@ -75,7 +77,7 @@ func (t *Table) readSample(options Options) error {
 			}
 			return err
 		}
-		if len(row.Cells) == MaxColumns && len(t.replay) == 1 && !namesIDs(t.replay[0].Cells[0], options) && sortOf(row.Cells[0]) == sortBit {
+		if len(row.Cells) == MaxColumns && len(t.replay) == 1 && !namesIDs(t.replay[0].Cells[0], t.options) && sortOf(row.Cells[0]) == sortBit {
 			return &LineError{t.Unit, row.Line, ErrWide} // the column to spare holds scores too
 		}
 		t.replay = append(t.replay, row.Clone())
@@ -104,7 +106,7 @@ func (t *Table) read() (*Row, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !row.blank() && (t.source.Names != nil || !row.markup()) {
+		if row.packed() || !row.blank() && (t.source.Names != nil || !row.markup()) {
 			return row, nil
 		}
 	}
@@ -112,9 +114,6 @@ func (t *Table) read() (*Row, error) {
 
 // markup finds the code fence and the rule of a table that was pasted from Markdown.
 func (r *Row) markup() bool {
-	if r.Ones != nil {
-		return false
-	}
 	rule := false
 	for _, cell := range r.Cells {
 		if cell != "" && cell[0] != '-' && cell[0] != ':' || strings.Trim(cell, "-:") != "" {
@@ -180,7 +179,8 @@ func (t *Table) Next() (*Row, error) {
 			}
 		}
 		// Files that were joined end to end repeat their header.
-		if !t.Headed || t.source.Names != nil || row.Ones != nil || !t.repeatsHeader(row) {
+		if !t.Headed || t.source.Names != nil || row.packed() || !t.repeatsHeader(row) {
+			t.given++
 			return row, nil
 		}
 	}

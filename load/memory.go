@@ -1,0 +1,74 @@
+package load
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"unsafe"
+)
+
+var errMemory = errors.New("the table needs more memory than this process may take: raise the cap (ulimit -v), or take a random sample of the items")
+
+// take announces an allocation. Under a cap on memory the runtime would end the
+// process with a stack trace, so the sheet looks now and then for room to spare.
+func (s *sheet) take(bytes int) bool {
+	const step, spare = 16 << 20, 96 << 20
+	if s.untested += bytes; s.untested >= step && s.err == nil {
+		if s.untested = 0; !canMap(bytes + spare) {
+			runtime.GC()
+			var heap runtime.MemStats
+			// What is idle lies in pieces, which serve only small requests.
+			if runtime.ReadMemStats(&heap); heap.HeapIdle < spare || bytes > step && !canMap(bytes) {
+				s.err = errMemory
+			}
+		}
+	}
+	return s.err == nil
+}
+
+// reserve accounts for the bytes that a column gains. A few cells scattered
+// over many items and candidates would take far more than they are worth.
+func (s *sheet) reserve(bytes int) bool {
+	const little = 256 << 20
+	if s.held += int64(bytes); s.held > little && s.held > 64*s.cells && s.err == nil {
+		s.err = errSparse
+	}
+	return s.err == nil
+}
+
+// lengthen is [extend] for a part of a column, which is expected to reach some
+// length. That comes from the file and may be false, so it is approached in steps:
+// memory then follows what was really read, and little is left behind.
+func lengthen[S ~[]T, T any](s *sheet, part *S, length, expected int) bool {
+	const step = 16
+	if length <= len(*part) {
+		return s.err == nil
+	}
+	size := int(unsafe.Sizeof(*new(T)))
+	if !s.reserve(size * (length - len(*part))) {
+		return false
+	}
+	if length > cap(*part) {
+		room := expected
+		for room/step >= length {
+			room /= step
+		}
+		if room < length {
+			room = max(length, cap(*part)+cap(*part)/2)
+		}
+		if !s.take(size * room) {
+			return false
+		}
+		*part = append(make(S, 0, room), *part...)
+	}
+	*part = (*part)[:length]
+	return true
+}
+
+// extend lengthens a slice with zeros, if it is shorter.
+func extend[S ~[]T, T any](s S, length int) S {
+	if length <= len(s) {
+		return s
+	}
+	return slices.Grow(s, length-len(s))[:length]
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package load
+
+func canMap(int) bool { return true }
