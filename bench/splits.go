@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/montecarlo"
 	"github.com/overfit/overfit/split"
 )
@@ -18,14 +17,6 @@ import (
 func init() {
 	suites["splits"] = benchSplits
 	suites["shapes"] = benchShapes
-}
-
-// A shape is a table with the question to time on it.
-type shape struct {
-	name       string
-	table      *matrix.Table
-	trainShare float64
-	uniform    bool
 }
 
 // perSplit times Monte Carlo with its set-up, over enough splits for about
@@ -94,7 +85,7 @@ func benchSplits(b *bench) {
 		gain, _, _ := b.compare(shape{name: tableName(path), table: loadTable(path), trainShare: 0.5})
 		logSum += math.Log(gain)
 	}
-	random, _, scaling := b.compare(shape{name: "random", table: must(matrix.New(incompressible(10_000, 1000))), trainShare: 0.5})
+	random, _, scaling := b.compare(halves("random", incompressible(10_000, 1000)))
 
 	header("Figure", "Measured", "Target")
 	if mean := math.Exp(logSum / float64(len(paths))); len(paths) > 0 {
@@ -106,26 +97,9 @@ func benchSplits(b *bench) {
 }
 
 func benchShapes(b *bench) {
-	plain := func(spec matrix.Spec) *matrix.Table { return must(matrix.New(spec)) }
-	usual := incompressible(2000, 300)
-	grouped, stratified := usual, usual
-	grouped.Groups, stratified.Strata = labels(2000, 200), labels(2000, 20)
 	header(splitColumns...)
 	worstNumpy, worstNumba := math.Inf(1), math.Inf(1)
-	for _, s := range []shape{
-		{"tiny", plain(incompressible(40, 5)), 0.5, false},
-		{"tall", plain(incompressible(1_000_000, 100)), 0.5, false},
-		{"wide", plain(incompressible(200, 100_000)), 0.5, false},
-		{"large", plain(incompressible(100_000, 2000)), 0.5, false},
-		{"near-copies", plain(variations(usual.Columns[0].Errors, 2000, 1000, 20)), 0.5, false},
-		{"mostly ties", plain(variations(matrix.NewBits(1000), 1000, 1000, 2)), 0.5, false},
-		{"--train 10%", plain(usual), 0.1, false},
-		{"--train 90%", plain(usual), 0.9, false},
-		{"200 groups", plain(grouped), 0.5, false},
-		{"20 strata", plain(stratified), 0.5, false},
-		{"graded in tenths", plain(graded(2000, 300, 10)), 0.5, false},
-		{"--uniform", plain(usual), 0.5, true},
-	} {
+	for _, s := range shapes() {
 		overNumpy, overNumba, _ := b.compare(s)
 		worstNumpy, worstNumba = min(worstNumpy, overNumpy), min(worstNumba, overNumba)
 	}
