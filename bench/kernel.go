@@ -16,11 +16,12 @@ func benchKernel(*bench) {
 	for i := range offsets {
 		offsets[i] = kernel.OffsetOf(i)
 	}
+	steps := []kernel.Addition{{Width: uint16(len(counter)), Count: planes}}
 	header("Kernel", "Cells a second", "Share of the vector peak")
 	for _, k := range kernel.Available() {
 		perSecond := planes * calls / fastest(3, func() {
 			for range calls {
-				k.Add(counter, &tile[0], offsets)
+				k.Add(&counter[0], &tile[0], &offsets[0], steps)
 			}
 		}).Seconds()
 		share := "-"

@@ -2,10 +2,13 @@ package contest
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/matrix"
 )
 
 // buckets shares partial sums between vectors that need not resemble each
@@ -19,15 +22,22 @@ type buckets struct {
 	rowsEach    int // rows in a full bundle
 	tile, tiles int
 	bucketWidth int
+	batch       int // vectors; their rows fill whole bundles
 
+	// The workspace holds the buckets, then the counters of a batch.
 	bundles []bundle
+	folds   [9][16][]kernel.Transfer // by a bundle's rows and the digits of its fullest bucket
 }
 
 type bundle struct {
-	first, rows int // row r is digit r%digits of vector r/digits
-	// By tile, the units in the order of their patterns, and where each pattern ends.
-	offsets []kernel.Offset
-	ends    []uint16
+	rows       int
+	tiles      []bundleTile
+	deliveries []kernel.Transfer // from the folded buckets to the counters
+}
+
+type bundleTile struct {
+	pass       // fills the buckets
+	digits int // of the fullest
 }
 
 func planBuckets(j job) *buckets {
@@ -42,7 +52,8 @@ func planBuckets(j job) *buckets {
 	rows := len(j.vectors) * len(j.vectors[0])
 	for each := 2; each <= 8; each++ {
 		patterns := float64(int(1) << each)
-		perBundle := float64(j.units)*(1-1/patterns)*planeCost + float64(b.tiles)*patterns*(listCost+2*sumDigitCost*float64(b.bucketWidth))
+		perBucket := listCost + 2*sumDigitCost*float64(min(b.bucketWidth, max(1, b.bucketWidth-each)+3))
+		perBundle := float64(j.units)*(1-1/patterns)*planeCost + float64(b.tiles)*patterns*perBucket
 		if cost := perBundle * float64((rows+each-1)/each); cost < b.cost {
 			b.cost, b.rowsEach = cost, each
 		}
@@ -51,47 +62,101 @@ func planBuckets(j job) *buckets {
 }
 
 func (b *buckets) build(ctx context.Context) error {
-	digits := len(b.vectors[0])
-	for first := 0; first < len(b.vectors); first += batch {
-		end := min(len(b.vectors), first+batch) * digits
-		for row := first * digits; row < end; row += b.rowsEach {
-			b.bundles = append(b.bundles, bundle{first: row, rows: min(b.rowsEach, end-row)})
+	rows := len(b.vectors) * len(b.vectors[0])
+	b.batch = batchFor(b.tiles) / b.rowsEach * b.rowsEach
+	b.bundles = make([]bundle, (rows+b.rowsEach-1)/b.rowsEach)
+	err := b.each(ctx, len(b.bundles), 1+(1<<14)/b.units, func(first, end int) {
+		patterns := make([]uint8, b.tile)
+		for i := first; i < end; i++ {
+			b.bundles[i] = b.newBundle(i*b.rowsEach, min(b.rowsEach, rows-i*b.rowsEach), patterns)
+		}
+	})
+	for _, bundle := range b.bundles {
+		for _, tile := range bundle.tiles {
+			if fold := &b.folds[bundle.rows][tile.digits]; *fold == nil {
+				*fold = b.newFold(bundle.rows, tile.digits)
+			}
 		}
 	}
-	return b.each(ctx, len(b.bundles), 1, func(i, _ int) { b.sort(&b.bundles[i]) })
+	return err
 }
 
-// sort is a counting sort of each tile's units by pattern.
-func (b *buckets) sort(bundle *bundle) {
-	digits := len(b.vectors[0])
-	bundle.offsets, bundle.ends = make([]kernel.Offset, b.units), make([]uint16, 0, b.tiles<<bundle.rows)
-	patterns := make([]uint8, b.tile)
-	for first := 0; first < b.units; first += b.tile {
-		size := min(b.tile, b.units-first)
-		for unit := 0; unit < size; unit += 8 {
-			var eight uint64 // a pattern in each byte
-			for r := range bundle.rows {
-				word := b.vectors[(bundle.first+r)/digits][(bundle.first+r)%digits][(first+unit)/64]
-				eight |= spreadBits[uint8(word>>(unit%64))] << r
-			}
-			for i := range 8 {
-				patterns[unit+i] = uint8(eight >> (8 * i))
-			}
-		}
-		var next [256]uint16
-		for _, pattern := range patterns[:size] {
-			next[pattern]++
-		}
-		end := uint16(0)
-		for pattern := range 1 << bundle.rows {
-			next[pattern], end = end, end+next[pattern]
-			bundle.ends = append(bundle.ends, end)
-		}
-		for unit, pattern := range patterns[:size] {
-			bundle.offsets[first+int(next[pattern])] = kernel.OffsetOf(unit)
-			next[pattern]++
+func (b *buckets) bucket(pattern int) kernel.Place { return kernel.PlaceOf(pattern * b.bucketWidth) }
+
+// slot returns where a vector's counter starts in the workspace.
+func (b *buckets) slot(v int) int { return b.bucketWidth<<b.rowsEach + v%b.batch*b.width }
+
+func (b *buckets) newBundle(first, rows int, patterns []uint8) bundle {
+	made, sets := bundle{rows: rows, tiles: make([]bundleTile, b.tiles)}, make([]matrix.Bits, rows)
+	for r := range sets {
+		v, digit := (first+r)/len(b.vectors[0]), (first+r)%len(b.vectors[0])
+		sets[r] = b.vectors[v][digit]
+		if room := b.width - digit; room > 0 { // higher digits are zero
+			made.deliveries = append(made.deliveries, kernel.Transfer{
+				To: kernel.PlaceOf(b.slot(v) + digit), From: b.bucket(1 << r),
+				Width: uint16(min(room, b.bucketWidth)), More: uint16(max(0, room-b.bucketWidth)),
+			})
 		}
 	}
+	for tile := range made.tiles {
+		start := tile * b.tile
+		size := min(b.tile, b.units-start)
+		for unit := 0; unit < size; unit += 8 {
+			var eight uint64 // a pattern in each byte
+			for r, set := range sets {
+				eight |= spreadBits[uint8(set[(start+unit)>>6]>>(unit&63))] << (r & 7)
+			}
+			binary.LittleEndian.PutUint64(patterns[unit:], eight)
+		}
+		made.tiles[tile] = b.sort(patterns[:size], rows)
+		made.tiles[tile].start = start
+	}
+	return made
+}
+
+// sort is a counting sort of a tile's units by pattern. No row needs the pattern 0.
+func (b *buckets) sort(patterns []uint8, rows int) (tile bundleTile) {
+	var next [256]uint16
+	for _, pattern := range patterns {
+		next[pattern]++
+	}
+	tile.additions = make([]kernel.Addition, 0, 1<<rows)
+	end := uint16(0)
+	for pattern := 1; pattern < 1<<rows; pattern++ {
+		count := next[pattern]
+		if digits := bits.Len16(count); count > 0 {
+			tile.additions = append(tile.additions, kernel.Addition{To: b.bucket(pattern), Width: uint16(digits), Count: count})
+			tile.digits = max(tile.digits, digits)
+		}
+		next[pattern], end = end, end+count
+	}
+	next[0] = end
+	offsets := make([]kernel.Offset, len(patterns))
+	for unit, pattern := range patterns {
+		offsets[next[pattern]] = kernel.OffsetOf(unit)
+		next[pattern]++
+	}
+	tile.offsets = offsets
+	return tile
+}
+
+// newFold leaves the sum for row r in bucket 2^r. The upper half of the buckets
+// has the last row's bit. It is added onto the lower half, for the other rows,
+// and from then on is halved along with it, for this one.
+func (b *buckets) newFold(rows, digits int) (fold []kernel.Transfer) {
+	held := slices.Repeat([]int{1<<digits - 1}, 1<<rows) // the most that each bucket holds
+	starts := []int{0}
+	for half := 1 << rows / 2; half > 0; half /= 2 {
+		for _, start := range starts {
+			for to := max(1, start); to < start+half; to++ {
+				held[to] += held[to+half]
+				width := min(b.bucketWidth, bits.Len(uint(held[to])))
+				fold = append(fold, kernel.Transfer{To: b.bucket(to), From: b.bucket(to + half), Width: uint16(width)})
+			}
+		}
+		starts = append(starts, half)
+	}
+	return fold
 }
 
 // spreadBits moves bit i of its index to the bottom of byte i.
@@ -102,48 +167,27 @@ var spreadBits = func() (table [256]uint64) {
 	return table
 }()
 
-func (b *buckets) newCounter(k *kernel.Kernel) Counter {
-	digits, width := len(b.vectors[0]), b.bucketWidth
-	slots := make([]kernel.Plane, min(len(b.vectors), batch)*b.width)
-	sums := make([]kernel.Plane, width<<b.rowsEach)
-	widened := make([]kernel.Plane, max(width, b.width))
-
-	addBundle := func(bundle *bundle, planes []kernel.Plane, tile int) {
-		start, offsets, ends := &planes[tile*b.tile], bundle.offsets[tile*b.tile:], bundle.ends[tile<<bundle.rows:]
-		clear(sums[:width<<bundle.rows])
-		for pattern := 1; pattern < 1<<bundle.rows; pattern++ {
-			if list := offsets[ends[pattern-1]:ends[pattern]]; len(list) > 0 {
-				k.Add(sums[pattern*width:][:bits.Len(uint(len(list)))], start, list)
-			}
-		}
-		// The upper half of the buckets has the last row's bit. Fold it onto
-		// the lower half for the other rows, then onto itself for this one.
-		for r := bundle.rows - 1; r >= 0; r-- {
-			lower, upper := sums[:width<<r], sums[width<<r:]
-			k.Sum(lower, &upper[0], width, 0)
-			for half := len(lower) / 2; half >= width; half /= 2 {
-				k.Sum(upper[:half], &upper[half], width, 0)
-			}
-			v, digit := (bundle.first+r)/digits%batch, (bundle.first+r)%digits
-			if digit < b.width { // higher digits are zero
-				copy(widened, upper[:width])
-				k.Sum(slots[v*b.width+digit:(v+1)*b.width], &widened[0], b.width-digit, 0)
-			}
-		}
-	}
-	return func(planes []kernel.Plane, visit func(int, []kernel.Plane)) {
-		perBatch := (batch*digits + b.rowsEach - 1) / b.rowsEach
-		for first := 0; first < len(b.vectors); first += batch {
-			bundles := b.bundles[first/batch*perBatch:]
-			clear(slots)
+func (b *buckets) newCounter(k *kernel.Kernel) func([]kernel.Plane, batchVisitor) {
+	workspace := make([]kernel.Plane, b.slot(0)+min(len(b.vectors), b.batch)*b.width)
+	perBatch := b.batch * len(b.vectors[0]) / b.rowsEach
+	return func(planes []kernel.Plane, visit batchVisitor) {
+		for first := 0; first < len(b.vectors); first += b.batch {
+			bundles := b.bundles[first/b.batch*perBatch:]
+			counters := workspace[b.slot(0):][:min(b.batch, len(b.vectors)-first)*b.width]
+			clear(counters)
 			for tile := range b.tiles {
-				for i := range bundles[:min(perBatch, len(bundles))] {
-					addBundle(&bundles[i], planes, tile)
+				for i := range min(perBatch, len(bundles)) {
+					bundle, part := &bundles[i], &bundles[i].tiles[tile]
+					if len(part.additions) == 0 {
+						continue
+					}
+					clear(workspace[:b.bucketWidth<<bundle.rows])
+					part.run(k, workspace, planes)
+					k.Sum(&workspace[0], b.folds[bundle.rows][part.digits], 0)
+					k.Sum(&workspace[0], bundle.deliveries, 0)
 				}
 			}
-			for v := first; v < min(len(b.vectors), first+batch); v++ {
-				visit(v, slots[(v-first)*b.width:][:b.width])
-			}
+			visit(first, counters)
 		}
 	}
 }

@@ -49,7 +49,6 @@ func New(ctx context.Context, losses *matrix.Losses, field []int, question split
 type Leader struct {
 	Candidate int
 	Lanes     kernel.Plane
-	overtook  kernel.Plane
 }
 
 // A Block is one thread's workspace. The caller fills Planes, calls
@@ -67,12 +66,12 @@ type Block struct {
 
 	contest                *Contest
 	kernel                 *kernel.Kernel
-	candidates, capacities Counter
+	candidates, capacities func([]kernel.Plane, batchVisitor)
 	least, layerLeast      []kernel.Plane
+	leads, layerLeads      []kernel.Lead
 	counts                 kernel.Counts
-	outcome                kernel.Comparison
 	// These are made once, since a function value made for each block would be garbage.
-	onCandidate, onCapacity func(int, []kernel.Plane)
+	onCandidates, onCapacity batchVisitor
 }
 
 // Gap returns delta times the train capacity times the test capacity, which is
@@ -84,16 +83,16 @@ func Gap(total, trainLoss, train, capacity int) int64 {
 // NewBlock returns a workspace that runs on the given kernel.
 func (c *Contest) NewBlock(k *kernel.Kernel) *Block {
 	b := &Block{
-		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.NewCounter(k),
+		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.plan.newCounter(k),
 		least: make([]kernel.Plane, c.candidates.width), layerLeast: make([]kernel.Plane, c.candidates.width),
 	}
-	b.onCandidate = b.race
+	b.onCandidates = b.race
 	b.onCapacity = func(_ int, train []kernel.Plane) { k.Read(&b.counts, train) }
 	for lane := range b.Train {
 		b.Train[lane] = c.question.Train * c.losses.Scale
 	}
 	if c.capacities != nil {
-		b.capacities = c.capacities.NewCounter(k)
+		b.capacities = c.capacities.plan.newCounter(k)
 	}
 	return b
 }
@@ -116,62 +115,67 @@ func (b *Block) Judge(lanes int) {
 			b.Widest[lane] = math.MinInt64
 		}
 	}
-	b.Leaders = b.Leaders[:0]
-	b.candidates(b.Planes, b.onCandidate)
+	b.leads = b.leads[:0]
+	b.candidates(b.Planes, b.onCandidates)
 	b.kernel.Read(&b.Least, b.least)
 	b.settle(kernel.FirstLanes(lanes))
 }
 
-// race compares a candidate with those before it.
-func (b *Block) race(v int, losses []kernel.Plane) {
-	if v == 0 {
-		copy(b.least, losses)
+// race compares a batch of candidates with those before them.
+func (b *Block) race(first int, counters []kernel.Plane) {
+	if first == 0 {
+		copy(b.least, counters)
 	}
-	b.kernel.Lower(b.least, &losses[0], &b.outcome)
-	differs, less := &b.outcome.Differs, &b.outcome.Less
-	if level := (kernel.Plane{^differs[0] | less[0], ^differs[1] | less[1], ^differs[2] | less[2], ^differs[3] | less[3]}); !level.Empty() {
-		b.Leaders = append(b.Leaders, Leader{b.contest.field[v], level, *less})
-	}
+	b.leads = b.kernel.Lower(b.leads, b.least, counters, first)
 	if b.contest.question.Uniform {
-		b.widen(v, losses)
+		b.widen(first, counters)
 	}
 }
 
-// settle takes from each leader the lanes in which a later one overtook it, and
+// settle takes from each lead the lanes in which a later one overtook it, and
 // then those that it loses by the tie rule.
 func (b *Block) settle(open kernel.Plane) {
 	ties := b.contest.question.Ties
-	for i := len(b.Leaders) - 1; i >= 0; i-- {
-		leader := &b.Leaders[i]
+	b.Leaders = b.Leaders[:0]
+	for i := len(b.leads) - 1; i >= 0; i-- {
+		lead := &b.leads[i]
+		claimed := &lead.Level
 		if ties == split.Optimistic && i > 0 {
-			leader.Lanes = leader.overtook
+			claimed = &lead.Less
 		}
-		leader.Lanes = leader.Lanes.And(open)
+		closed := claimed
 		if ties == split.Random {
-			open = open.Without(leader.overtook)
-		} else {
-			open = open.Without(leader.Lanes)
+			closed = &lead.Less
+		}
+		if w0, w1, w2, w3 := claimed[0]&open[0], claimed[1]&open[1], claimed[2]&open[2], claimed[3]&open[3]; w0|w1|w2|w3 != 0 {
+			b.Leaders = append(b.Leaders, Leader{b.contest.field[lead.Number], kernel.Plane{w0, w1, w2, w3}})
+			open[0], open[1], open[2], open[3] = open[0]&^closed[0], open[1]&^closed[1], open[2]&^closed[2], open[3]&^closed[3]
 		}
 	}
-	b.Leaders = slices.DeleteFunc(b.Leaders, func(leader Leader) bool { return leader.Lanes.Empty() })
+	slices.Reverse(b.Leaders)
 }
 
 // widen updates Widest once for each layer: among candidates with one total,
 // the least train loss gives the greatest gap.
-func (b *Block) widen(v int, losses []kernel.Plane) {
-	field, totals := b.contest.field, b.contest.losses.Totals
-	total := totals[field[v]]
-	if v == 0 || totals[field[v-1]] != total {
-		copy(b.layerLeast, losses)
-	} else {
-		b.kernel.Lower(b.layerLeast, &losses[0], &b.outcome)
-	}
-	if v+1 < len(field) && totals[field[v+1]] == total {
-		return
-	}
-	b.kernel.Read(&b.counts, b.layerLeast)
-	capacity := b.contest.losses.Capacity
-	for lane := range b.Widest {
-		b.Widest[lane] = max(b.Widest[lane], Gap(total, b.counts.At(uint8(lane)), b.Train[lane], capacity))
+func (b *Block) widen(v int, counters []kernel.Plane) {
+	field, totals, width := b.contest.field, b.contest.losses.Totals, len(b.least)
+	inLayer := func(v, total int) bool { return v >= 0 && v < len(field) && totals[field[v]] == total }
+	for len(counters) > 0 {
+		total, size := totals[field[v]], 1
+		for size*width < len(counters) && inLayer(v+size, total) {
+			size++
+		}
+		if !inLayer(v-1, total) {
+			copy(b.layerLeast, counters)
+		}
+		b.layerLeads = b.kernel.Lower(b.layerLeads[:0], b.layerLeast, counters[:size*width], v)
+		if v, counters = v+size, counters[size*width:]; inLayer(v, total) {
+			return
+		}
+		b.kernel.Read(&b.counts, b.layerLeast)
+		capacity := b.contest.losses.Capacity
+		for lane := range b.Widest {
+			b.Widest[lane] = max(b.Widest[lane], Gap(total, b.counts.At(uint8(lane)), b.Train[lane], capacity))
+		}
 	}
 }

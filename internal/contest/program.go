@@ -18,13 +18,34 @@ import (
 // plans is cheaper: a tree where they resemble each other, and buckets where
 // they do not. The counts are the same.
 type Program struct {
-	width      int
-	NewCounter func(*kernel.Kernel) Counter
+	width int // digits in a counter
+	plan  plan
 }
+
+type plan interface {
+	build(context.Context) error
+	// newCounter returns a function that counts batch after batch, for one thread.
+	newCounter(*kernel.Kernel) func(planes []kernel.Plane, visit batchVisitor)
+}
+
+// A batchVisitor sees the counters of the vectors from first on, end to end.
+type batchVisitor = func(first int, counters []kernel.Plane)
 
 // A Counter calls visit with each vector's train losses, in order, for the
 // splits in the planes. It belongs to one thread.
 type Counter func(planes []kernel.Plane, visit func(v int, losses []kernel.Plane))
+
+// NewCounter returns a counter that runs on the given kernel.
+func (p *Program) NewCounter(k *kernel.Kernel) Counter {
+	count := p.plan.newCounter(k)
+	return func(planes []kernel.Plane, visit func(int, []kernel.Plane)) {
+		count(planes, func(v int, counters []kernel.Plane) {
+			for ; len(counters) > 0; v, counters = v+1, counters[p.width:] {
+				visit(v, counters[:p.width])
+			}
+		})
+	}
+}
 
 // A job is what both plans are made from.
 type job struct {
@@ -34,16 +55,23 @@ type job struct {
 	threads int
 }
 
-// A batch of vectors visits every tile of planes before the next batch begins.
-const batch = 1024
+// batchFor returns how many vectors visit every tile of planes before the next
+// ones begin. Many tiles want many vectors, to repay the loading of each. With
+// one tile, it is the counters that should stay in the first cache.
+func batchFor(tiles int) int {
+	if tiles == 1 {
+		return 32
+	}
+	return 1024
+}
 
 // What the plans cost for each block, in nanoseconds on the processor of the
 // benchmarks. Only the ratios matter.
 const (
-	nearPlaneCost = 0.42 // adding a plane from the first cache
-	farPlaneCost  = 0.55 // or from the second
-	listCost      = 12
-	sumDigitCost  = 0.5
+	nearPlaneCost = 0.31 // adding a plane from the first cache
+	farPlaneCost  = 0.42 // or from the second
+	listCost      = 5
+	sumDigitCost  = 0.45
 )
 
 // Compile plans for a run of about so many blocks. largest is the greatest total.
@@ -58,10 +86,24 @@ func Compile(ctx context.Context, vectors []matrix.Digits, units, largest int, b
 	if err != nil {
 		return nil, err
 	}
+	var cheaper plan = tree
 	if buckets := planBuckets(j); buckets.cost < tree.cost {
-		return &Program{j.width, buckets.newCounter}, buckets.build(ctx)
+		cheaper = buckets
 	}
-	return &Program{j.width, tree.newCounter}, tree.build(ctx)
+	return &Program{j.width, cheaper}, cheaper.build(ctx)
+}
+
+// A pass adds planes of one tile to the counters of a workspace.
+type pass struct {
+	start     int // the tile's first plane
+	offsets   []kernel.Offset
+	additions []kernel.Addition
+}
+
+func (p *pass) run(k *kernel.Kernel, workspace, planes []kernel.Plane) {
+	if len(p.additions) > 0 {
+		k.Add(&workspace[0], &planes[p.start], &p.offsets[0], p.additions)
+	}
 }
 
 // each runs do on ranges of the numbers below n, in parallel.

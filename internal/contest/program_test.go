@@ -32,7 +32,7 @@ func randomJob(rng *rand.Rand, units, vectors, digits int) job {
 
 func TestBothPlansCountEveryVector(t *testing.T) {
 	rng, k := rand.New(rand.NewPCG(3, 3)), kernel.Fastest()
-	for _, size := range [][3]int{{1, 1, 1}, {70, 9, 3}, {300, 2700, 1}, {130, 1100, 2}, {20, 4200, 1}, {5000, 40, 2}, {40_000, 19, 1}} {
+	for _, size := range [][3]int{{1, 1, 1}, {70, 9, 3}, {300, 2700, 1}, {130, 1100, 2}, {20, 4200, 1}, {5000, 40, 2}, {40_000, 19, 1}, {17_000, 2200, 1}} {
 		j := randomJob(rng, size[0], size[1], size[2])
 		planes, source := make([]kernel.Plane, j.units), k.NewSource()
 		source.Seed(1, 1)
@@ -42,7 +42,8 @@ func TestBothPlansCountEveryVector(t *testing.T) {
 		if tree.build(t.Context()) != nil || buckets.build(t.Context()) != nil {
 			t.Fatal("no plan was built")
 		}
-		for name, count := range map[string]Counter{"tree": tree.newCounter(k), "buckets": buckets.newCounter(k)} {
+		for name, plan := range map[string]plan{"tree": tree, "buckets": buckets} {
+			count := (&Program{j.width, plan}).NewCounter(k)
 			visited := 0
 			for range 2 { // nothing may carry over from one block to the next
 				count(planes, func(v int, losses []kernel.Plane) {

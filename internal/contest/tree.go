@@ -28,9 +28,17 @@ type tree struct {
 	tile    int   // planes in a tile
 	tiles   int
 
-	// The lists lie end to end in the order of their use; see [tree.listNumber].
-	offsets []kernel.Offset
-	bounds  []int
+	// The workspace holds a batch of counters in each of its areas. The first
+	// batch keeps its area, for the anchors' sake, and the rest take turns.
+	batch, areas int
+	batches      []treeBatch
+}
+
+// A treeBatch finds parent + gained - lost, where -lost is 1 plus the inverse of lost.
+type treeBatch struct {
+	passes    [2][]pass // by direction and tile
+	subtracts bool
+	inherits  []kernel.Transfer
 }
 
 // planTree spends on the search for parents about a tenth of what the blocks
@@ -47,13 +55,16 @@ func planTree(ctx context.Context, j job, blocks int64) (*tree, error) {
 			t.parents[v], distances[v] = t.nearest(v, reach)
 		}
 	})
-	planes := 0.0
-	for _, distance := range distances {
+	planes, lists := 0.0, 0
+	for v, distance := range distances {
 		planes += float64(distance)
+		if lists += len(j.vectors[0]); t.parents[v] >= 0 {
+			lists += len(j.vectors[0])
+		}
 	}
 
-	// Tiles grow until the lists are long enough to repay a call.
-	listsPerTile := float64(2 * len(j.vectors) * len(j.vectors[0]))
+	// Tiles grow until the lists are long enough to repay their cost.
+	listsPerTile := float64(lists)
 	planeCost := nearPlaneCost
 	for t.tile = smallestTile; t.tile < min(j.units, kernel.MaxTile); t.tile *= 2 {
 		if planes*float64(t.tile)/float64(j.units)/listsPerTile > listCost/(farPlaneCost-nearPlaneCost)/2 {
@@ -84,7 +95,7 @@ func (t *tree) promising(reach int) bool {
 
 // nearest returns no parent unless one saves more than its second list costs.
 func (t *tree) nearest(v, reach int) (parent, distance int) {
-	const parentCost = 40 // in planes
+	const parentCost = 24 // in planes
 	own := 0
 	for _, set := range t.vectors[v] {
 		own += set.Count()
@@ -108,109 +119,125 @@ func (t *tree) nearest(v, reach int) (parent, distance int) {
 	return parent, distance
 }
 
-// listNumber orders the lists by batch, direction, tile, vector and digit.
-func (t *tree) listNumber(v, direction, tile int) int {
-	first := v / batch * batch
-	size := min(batch, len(t.vectors)-first)
-	return (first*2*t.tiles + (direction*t.tiles+tile)*size + v - first) * len(t.vectors[0])
-}
-
-// eachList calls do with the sets whose difference, within a tile, is each list.
-func (t *tree) eachList(ctx context.Context, do func(number int, has, lacks matrix.Bits)) error {
-	empty := matrix.NewBits(t.units)
-	return t.each(ctx, len(t.vectors), 16, func(first, end int) {
-		for v := first; v < end; v++ {
-			for digit, own := range t.vectors[v] {
-				inherited := empty
-				if t.parents[v] >= 0 {
-					inherited = t.vectors[t.parents[v]][digit]
-				}
-				for tile := range t.tiles {
-					from, to := tile*t.tile/64, min(len(own), (tile+1)*t.tile/64)
-					if t.parents[v] >= 0 {
-						do(t.listNumber(v, lost, tile)+digit, inherited[from:to], own[from:to])
-					}
-					do(t.listNumber(v, gained, tile)+digit, own[from:to], inherited[from:to])
-				}
-			}
-		}
-	})
+// slot returns where a vector's counter starts in the workspace.
+func (t *tree) slot(v int) int {
+	if v >= t.batch {
+		v = t.batch + (v-t.batch)%((t.areas-1)*t.batch)
+	}
+	return v * t.width
 }
 
 func (t *tree) build(ctx context.Context) error {
-	t.bounds = make([]int, 1+2*t.tiles*len(t.vectors)*len(t.vectors[0]))
-	err := t.eachList(ctx, func(number int, has, lacks matrix.Bits) {
-		length := 0
-		for w, word := range has {
-			length += bits.OnesCount64(word &^ lacks[w])
+	farthest := 0
+	for v, parent := range t.parents {
+		if parent >= anchors {
+			farthest = max(farthest, v-parent)
 		}
-		t.bounds[number+1] = length
-	})
-	if err != nil {
-		return err
 	}
-	for i := range t.bounds[1:] {
-		t.bounds[i+1] += t.bounds[i]
+	t.batch = batchFor(t.tiles)
+	t.areas = 2 + (farthest+t.batch-1)/t.batch
+	t.batches = make([]treeBatch, (len(t.vectors)+t.batch-1)/t.batch)
+	for i := range t.batches {
+		t.batches[i].passes = [2][]pass{make([]pass, t.tiles), make([]pass, t.tiles)}
 	}
-	t.offsets = make([]kernel.Offset, t.bounds[len(t.bounds)-1])
-	return t.eachList(ctx, func(number int, has, lacks matrix.Bits) {
-		list := t.offsets[t.bounds[number]:][:0]
-		for w, word := range has {
-			for word &^= lacks[w]; word != 0; word &= word - 1 {
-				list = append(list, kernel.OffsetOf(64*w+bits.TrailingZeros64(word)))
+	empty := matrix.NewBits(t.tile)
+	err := t.each(ctx, len(t.batches)*t.tiles, 8, func(first, end int) {
+		var spare []kernel.Offset
+		for task := first; task < end; task++ {
+			for direction, passes := range t.batches[task/t.tiles].passes {
+				p := t.newPass(task/t.tiles*t.batch, task%t.tiles, direction, empty, spare[:0])
+				spare, p.offsets = p.offsets, slices.Clone(p.offsets)
+				passes[task%t.tiles] = p
 			}
 		}
 	})
+	for i := range t.batches {
+		t.linkParents(&t.batches[i], i*t.batch)
+	}
+	return err
 }
 
-// newCounter finds parent + gained - lost, where -lost is 1 plus the inverse of lost.
-func (t *tree) newCounter(k *kernel.Kernel) Counter {
-	const ring = window + batch // the anchors keep their counters, and the rest take turns
-	slots := make([]kernel.Plane, min(len(t.vectors), anchors+ring)*t.width)
-	slot := func(v int) []kernel.Plane {
-		if v >= anchors+ring {
-			v = anchors + (v-anchors)%ring
-		}
-		return slots[v*t.width:][:t.width]
-	}
-	digits := len(t.vectors[0])
-	accumulate := func(planes []kernel.Plane, first, end, direction int) {
-		for tile := range t.tiles {
-			start, bounds := &planes[tile*t.tile], t.bounds[t.listNumber(first, direction, tile):]
-			for v := first; v < end; v++ {
-				losses := slot(v)
-				if tile == 0 && direction == lost {
-					clear(losses)
-				} else if tile == 0 && t.parents[v] >= 0 {
-					k.Invert(losses, &kernel.AllLanes)
-				}
-				for digit := range digits {
-					if bounds[0] < bounds[1] {
-						k.Add(losses[digit:], start, t.offsets[bounds[0]:bounds[1]])
-					}
-					bounds = bounds[1:]
-				}
+// newPass lists the units of a tile that each vector of a batch lost or gained.
+func (t *tree) newPass(first, tile, direction int, empty matrix.Bits, offsets []kernel.Offset) pass {
+	p := pass{start: tile * t.tile}
+	from, to := p.start/64, min(len(t.vectors[0][0]), (p.start+t.tile)/64)
+	for v := first; v < min(len(t.vectors), first+t.batch); v++ {
+		for digit, own := range t.vectors[v] {
+			has, lacks := own[from:to], empty
+			if t.parents[v] >= 0 {
+				lacks = t.vectors[t.parents[v]][digit][from:to]
+			} else if direction == lost {
+				break
+			}
+			if direction == lost {
+				has, lacks = lacks, has
+			}
+			before := len(offsets)
+			if offsets = appendOffsets(offsets, has, lacks); len(offsets) > before {
+				p.additions = append(p.additions, kernel.Addition{
+					To: kernel.PlaceOf(t.slot(v) + digit), Width: uint16(t.width - digit), Count: uint16(len(offsets) - before),
+				})
 			}
 		}
 	}
-	return func(planes []kernel.Plane, visit func(int, []kernel.Plane)) {
-		for first := 0; first < len(t.vectors); first += batch {
-			end := min(len(t.vectors), first+batch)
-			if slices.Max(t.parents[first:end]) >= 0 {
-				accumulate(planes, first, end, lost)
-			} else {
-				for v := first; v < end; v++ {
-					clear(slot(v))
+	p.offsets = offsets
+	return p
+}
+
+// appendOffsets appends the units that are in one set and not in another. It
+// writes them four at a time, which spares most of the mispredicted branches.
+func appendOffsets(offsets []kernel.Offset, has, lacks matrix.Bits) []kernel.Offset {
+	offsets = slices.Grow(offsets, 64*len(has))
+	for w, word := range has {
+		word &^= lacks[w]
+		room := offsets[len(offsets):][:64]
+		offsets = offsets[:len(offsets)+bits.OnesCount64(word)]
+		next := func() kernel.Offset {
+			unit := 64*w + bits.TrailingZeros64(word)
+			word &= word - 1
+			return kernel.OffsetOf(unit)
+		}
+		for i := 0; word != 0; i += 4 {
+			four := room[i : i+4]
+			four[0], four[1], four[2], four[3] = next(), next(), next(), next()
+		}
+	}
+	return offsets
+}
+
+// linkParents adds each parent's counter. In a batch that subtracts, a vector
+// without a parent still needs the 1.
+func (t *tree) linkParents(b *treeBatch, first int) {
+	b.subtracts = slices.ContainsFunc(b.passes[lost], func(p pass) bool { return len(p.additions) > 0 })
+	for v := first; v < min(len(t.vectors), first+t.batch); v++ {
+		to := kernel.PlaceOf(t.slot(v))
+		if parent := t.parents[v]; parent >= 0 {
+			b.inherits = append(b.inherits, kernel.Transfer{To: to, From: kernel.PlaceOf(t.slot(parent)), Width: uint16(t.width)})
+		} else if b.subtracts {
+			b.inherits = append(b.inherits, kernel.Transfer{To: to, More: uint16(t.width)})
+		}
+	}
+}
+
+func (t *tree) newCounter(k *kernel.Kernel) func([]kernel.Plane, batchVisitor) {
+	workspace := make([]kernel.Plane, min(len(t.vectors), t.areas*t.batch)*t.width)
+	return func(planes []kernel.Plane, visit batchVisitor) {
+		for i := range t.batches {
+			b, first, carry := &t.batches[i], i*t.batch, uint64(0)
+			counters := workspace[t.slot(first):][:min(t.batch, len(t.vectors)-first)*t.width]
+			clear(counters)
+			if b.subtracts {
+				for tile := range t.tiles {
+					b.passes[lost][tile].run(k, workspace, planes)
 				}
+				k.Invert(counters, &kernel.AllLanes)
+				carry = 1<<64 - 1
 			}
-			accumulate(planes, first, end, gained)
-			for v := first; v < end; v++ {
-				losses := slot(v)
-				if parent := t.parents[v]; parent >= 0 {
-					k.Sum(losses, &slot(parent)[0], t.width, 1<<64-1)
-				}
-				visit(v, losses)
+			for tile := range t.tiles {
+				b.passes[gained][tile].run(k, workspace, planes)
 			}
+			k.Sum(&workspace[0], b.inherits, carry)
+			visit(first, counters)
 		}
 	}
 }

@@ -62,10 +62,35 @@ func (s *Source) Scatter(planes []Plane, density Density) *Counts {
 	for first := 0; first < len(planes); first += len(run) {
 		part := planes[first:min(len(planes), first+len(run))]
 		s.scatter(part, density)
-		s.kernel.Add(tally, &part[0], run[:len(part)])
+		s.count(tally, part)
 	}
 	s.kernel.Read(&s.counts, tally)
 	return &s.counts
+}
+
+// count adds a run of planes to a counter.
+func (s *Source) count(counter, planes []Plane) {
+	s.addition[0] = Addition{Width: uint16(len(counter)), Count: uint16(len(planes))}
+	s.kernel.Add(&counter[0], &planes[0], &run[0], s.addition[:])
+}
+
+// Toss gives each unit the number of heads in so many fair tosses, at most 512.
+// The planes hold the lowest binary digit of every unit, then the next, and so on.
+func (s *Source) Toss(planes []Plane, tosses int) {
+	if tosses == 1 {
+		s.Fill(planes)
+		return
+	}
+	heads, coins := s.tally[:bits.Len(uint(tosses))], make([]Plane, tosses)
+	units := len(planes) / len(heads)
+	for unit := range units {
+		clear(heads)
+		s.Fill(coins)
+		s.count(heads, coins)
+		for digit := range heads {
+			planes[digit*units+unit] = heads[digit]
+		}
+	}
 }
 
 // scatter builds the density from its lowest binary digit: or with a fair bit

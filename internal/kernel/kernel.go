@@ -13,6 +13,7 @@ package kernel
 import (
 	"iter"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -82,33 +83,53 @@ const MaxTile = 1 << 16 / len(Plane{})
 // OffsetOf returns the offset of a tile's i-th plane.
 func OffsetOf(i int) Offset { return Offset(i * len(Plane{})) }
 
-// A Comparison is the outcome of [Kernel.Lower] in each lane.
-type Comparison struct{ Less, Differs Plane }
+// A Place addresses a counter, in bytes from the start of a workspace.
+type Place uint32
+
+// PlaceOf returns the place of a counter that starts at a workspace's i-th plane.
+func PlaceOf(i int) Place { return Place(i * Lanes / 8) }
+
+// An Addition adds the next Count planes of a list to a counter of Width
+// digits, modulo its range. Count must itself fit in the counter.
+type Addition struct {
+	To           Place
+	Width, Count uint16
+}
+
+// A Transfer adds a counter of Width digits to one that has More digits still,
+// modulo its range.
+type Transfer struct {
+	To, From    Place
+	Width, More uint16
+}
+
+// A Lead marks the lanes in which a counter was at most, and below, the least before it.
+type Lead struct {
+	Level, Less Plane
+	Number      int
+}
 
 // A Kernel is one version of the loops. Counters and lists of planes are never
-// empty, and two counters have one width.
+// empty. A call takes a whole list of steps, since one step can be as short as
+// the call itself.
 type Kernel struct {
 	Name string
 
-	// Add adds the planes at the offsets to the counter, modulo its range. The
-	// number of offsets must itself fit in the counter.
-	Add func(counter []Plane, tile *Plane, offsets []Offset)
+	// Add makes the additions in turn, from one list of offsets into a tile.
+	Add func(workspace, tile *Plane, offsets *Offset, steps []Addition)
+	// Sum makes the transfers in turn, each with a carry that is all zeros or all ones.
+	Sum func(workspace *Plane, steps []Transfer, carry uint64)
 	// Invert flips the given lanes of every plane, which turns a counter x into -x-1.
 	Invert func(planes []Plane, lanes *Plane)
-	// Sum adds to each of a row of counters its fellow in another row, and a
-	// carry that is all zeros or all ones.
-	Sum func(counters []Plane, others *Plane, width int, carry uint64)
-	// Lower compares a counter with the least so far, and updates the least.
-	Lower func(least []Plane, counter *Plane, outcome *Comparison)
 
+	// lower is [Kernel.Lower], given room for a lead from each counter. It returns their number.
+	lower func(least, counters []Plane, first int, leads *Lead) int
 	// transpose turns 32 planes into 256 numbers of 32 bits; see [Counts].
 	transpose func(planes *Counts)
-	// decode shares the lanes of table[0] out over the table, whose length is a
-	// power of two above 1, by the numbers in a counter.
-	decode func(table []Plane, counter *Plane)
-	// strike clears in plane 8r+c the lanes of rows[r] and columns[c], and
-	// returns in struck the lanes where that changed a bit.
-	strike func(planes []Plane, rows *Plane, columns *[8]Plane, struck *Plane)
+	// strike clears, in each lane whose debt is negative, the bit of the plane
+	// that a position names, and adds 1 to the debt where that bit was set. The
+	// position's digits lie sweptRounds planes apart.
+	strike func(planes []Plane, position *Plane, debt []Plane)
 	// fill merges fresh random bits r into each plane p: p&(r|keep) | r&set.
 	fill func(planes []Plane, state *generator, masks *fillMasks)
 }
@@ -121,6 +142,13 @@ func Available() []*Kernel { return append([]*Kernel{&plain}, vectorKernels()...
 func Fastest() *Kernel {
 	kernels := Available()
 	return kernels[len(kernels)-1]
+}
+
+// Lower takes a row of counters, each as wide as least and numbered from first.
+// It keeps least the least so far, and appends the leads that hold any lane.
+func (k *Kernel) Lower(leads []Lead, least, counters []Plane, first int) []Lead {
+	leads = slices.Grow(leads, len(counters)/len(least))
+	return leads[:len(leads)+k.lower(least, counters, first, &leads[:len(leads)+1][len(leads)])]
 }
 
 // Counts holds a counter's value in each lane.

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 )
 
 func eachKernel(t *testing.T, test func(*testing.T, *Kernel, *rand.Rand)) {
@@ -48,7 +49,7 @@ func guarded(t *testing.T, rng *rand.Rand, width int) []Plane {
 func TestAdd(t *testing.T) {
 	eachKernel(t, func(t *testing.T, k *Kernel, rng *rand.Rand) {
 		tile := randomPlanes(rng, MaxTile)
-		for n := range 300 {
+		for n := range 400 {
 			counter := guarded(t, rng, max(1, bits.Len(uint(n))+rng.IntN(2)*rng.IntN(9)))
 			want := valuesOf(counter)
 			offsets := make([]Offset, n)
@@ -59,34 +60,79 @@ func TestAdd(t *testing.T) {
 					want[lane] = (want[lane] + 1) % (1 << len(counter))
 				}
 			}
-			if k.Add(counter, &tile[0], offsets); valuesOf(counter) != want {
+			k.Add(&counter[0], &tile[0], unsafe.SliceData(offsets), []Addition{{0, uint16(len(counter)), uint16(n / 3)}, {0, uint16(len(counter)), uint16(n - n/3)}})
+			if valuesOf(counter) != want {
 				t.Fatalf("wrong sum of %d planes in %d digits", n, len(counter))
 			}
 		}
 	})
 }
 
-func TestSubtractCompareAndRead(t *testing.T) {
+func TestSubtractAndRead(t *testing.T) {
 	eachKernel(t, func(t *testing.T, k *Kernel, rng *rand.Rand) {
 		for width := 1; width <= 30; width++ {
-			x, y, least := guarded(t, rng, width), guarded(t, rng, width), guarded(t, rng, width)
-			xs, ys, leasts := valuesOf(x), valuesOf(y), valuesOf(least)
+			narrow, workspace := rng.IntN(width+1), guarded(t, rng, 2*width)
+			x, y := workspace[width:], workspace[:narrow]
+			xs, ys := valuesOf(x), valuesOf(y)
 			k.Invert(x, &AllLanes)
-			k.Sum(x, &y[0], width, 1<<64-1)
-			var outcome Comparison
-			k.Lower(least, &y[0], &outcome)
-			var differences, lowered Counts
-			k.Read(&differences, x)
-			k.Read(&lowered, least)
-			for i := range Lanes {
-				lane := uint8(i)
-				if differences.At(lane) != (ys[i]-xs[i])&(1<<width-1) || lowered.At(lane) != min(ys[i], leasts[i]) ||
-					outcome.Less.Has(lane) != (ys[i] < leasts[i]) || outcome.Differs.Has(lane) != (ys[i] != leasts[i]) {
+			k.Sum(&workspace[0], nil, 0)
+			step := Transfer{To: PlaceOf(width), Width: uint16(narrow), More: uint16(width - narrow)}
+			k.Sum(&workspace[0], []Transfer{step, step}, 1<<64-1)
+			var got Counts
+			k.Read(&got, x)
+			for lane := range Lanes {
+				if got.At(uint8(lane)) != (2*ys[lane]-xs[lane]+1)&(1<<width-1) {
 					t.Fatalf("lane %d of %d digits is wrong", lane, width)
 				}
 			}
 		}
 	})
+}
+
+func TestLowerListsEveryLead(t *testing.T) {
+	eachKernel(t, func(t *testing.T, k *Kernel, rng *rand.Rand) {
+		for _, width := range []int{1, 2, 7, 16, 30} {
+			const counters = 2000 // enough that many lead in one lane, and many in none
+			least, row := guarded(t, rng, width), randomPlanes(rng, counters*width)
+			leasts, want := valuesOf(least), []Lead{{Number: -1}}
+			for i := range counters {
+				lead := Lead{Number: 5 + i}
+				for lane, value := range valuesOf(row[i*width:][:width]) {
+					if value <= leasts[lane] {
+						lead.Level.Flip(uint8(lane))
+					}
+					if value < leasts[lane] {
+						lead.Less.Flip(uint8(lane))
+						leasts[lane] = value
+					}
+				}
+				if !lead.Level.Empty() {
+					want = append(want, lead)
+				}
+			}
+			if got := k.Lower([]Lead{{Number: -1}}, least, row, 5); !slices.Equal(got, want) || valuesOf(least) != leasts {
+				t.Errorf("%d leads of %d digits, want %d", len(got), width, len(want))
+			}
+		}
+	})
+}
+
+func TestTossesAreBinomial(t *testing.T) {
+	const units, tosses = 40, 5
+	source, planes := Fastest().NewSource(), make([]Plane, 3*units)
+	source.Seed(2, 0)
+	source.Toss(planes, tosses)
+	var counts [8]float64
+	for unit := range units {
+		for _, heads := range valuesOf([]Plane{planes[unit], planes[units+unit], planes[2*units+unit]}) {
+			counts[heads]++
+		}
+	}
+	for heads, ways := range [8]float64{1, 5, 10, 10, 5, 1} {
+		if want := ways / 32 * units * Lanes; math.Abs(counts[heads]-want) > 4*math.Sqrt(want) {
+			t.Errorf("%d heads came %v times, want about %v", heads, counts[heads], want)
+		}
+	}
 }
 
 func draw(source *Source, planes []Plane, density Density, train int, block uint64) {
@@ -189,11 +235,16 @@ func BenchmarkDraw(b *testing.B) {
 func BenchmarkAdd(b *testing.B) {
 	for _, n := range []int{13, 50, 256, 512} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			k, tile, counter := Fastest(), make([]Plane, len(run)), make([]Plane, 13)
-			for b.Loop() {
-				k.Add(counter, &tile[0], run[:n])
+			k, tile, workspace := Fastest(), make([]Plane, len(run)), make([]Plane, 16*10)
+			var steps []Addition
+			for i := range 16 {
+				steps = append(steps, Addition{PlaceOf(10 * i), 10, uint16(n)})
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(n), "ns/plane")
+			offsets := slices.Repeat(run[:n], len(steps))
+			for b.Loop() {
+				k.Add(&workspace[0], &tile[0], &offsets[0], steps)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(len(offsets)), "ns/plane")
 		})
 	}
 }

@@ -2,27 +2,43 @@ package kernel
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
 var plain = Kernel{
-	Name: "plain", Add: addPlain, Invert: invertPlain, Sum: sumPlain, Lower: lowerPlain,
-	transpose: transposePlain, decode: decodePlain, strike: strikePlain, fill: fillPlain,
+	Name: "plain", Add: addPlain, Sum: sumPlain, Invert: invertPlain,
+	lower: lowerPlain, transpose: transposePlain, strike: strikePlain, fill: fillPlain,
 }
 
 func fullAdd(a, b, c uint64) (sum, carry uint64) { return a ^ b ^ c, a&b | (a^b)&c }
 
-// addPlain takes the planes eight at a time through a carry-save tree, as in
+func (p Place) counter(workspace *Plane, width uint16) []Plane {
+	return unsafe.Slice((*Plane)(unsafe.Add(unsafe.Pointer(workspace), p)), width)
+}
+
+// ripple adds a carry to one word of a counter.
+func ripple(counter []Plane, w int, carry uint64) {
+	for i := range counter {
+		counter[i][w], carry = counter[i][w]^carry, counter[i][w]&carry
+	}
+}
+
+func addPlain(workspace, tile *Plane, offsets *Offset, steps []Addition) {
+	used := 0
+	for _, step := range steps {
+		list := unsafe.Slice(offsets, used+int(step.Count))
+		addList(step.To.counter(workspace, step.Width), tile, list[used:])
+		used = len(list)
+	}
+}
+
+// addList takes the planes eight at a time through a carry-save tree, as in
 // Harley and Seal's population count.
-func addPlain(counter []Plane, tile *Plane, offsets []Offset) {
+func addList(counter []Plane, tile *Plane, offsets []Offset) {
 	for w := range len(Plane{}) {
 		word := func(offset Offset) uint64 {
 			return *(*uint64)(unsafe.Add(unsafe.Pointer(&tile[w]), 8*uintptr(offset)))
-		}
-		ripple := func(digit int, carry uint64) {
-			for i := digit; i < len(counter); i++ {
-				counter[i][w], carry = counter[i][w]^carry, counter[i][w]&carry
-			}
 		}
 		rest := offsets
 		if len(rest) >= 8 {
@@ -36,12 +52,12 @@ func addPlain(counter []Plane, tile *Plane, offsets []Offset) {
 				ones, b = fullAdd(word(rest[6]), word(rest[7]), ones)
 				twos, right = fullAdd(a, b, twos)
 				fours, a = fullAdd(left, right, fours)
-				ripple(3, a)
+				ripple(counter[3:], w, a)
 			}
 			counter[0][w], counter[1][w], counter[2][w] = ones, twos, fours
 		}
 		for _, offset := range rest {
-			ripple(0, word(offset))
+			ripple(counter, w, word(offset))
 		}
 	}
 }
@@ -54,32 +70,40 @@ func invertPlain(planes []Plane, lanes *Plane) {
 	}
 }
 
-func sumPlain(counters []Plane, first *Plane, width int, carryIn uint64) {
-	others := unsafe.Slice(first, len(counters))
-	for start := 0; start < len(counters); start += width {
-		carry := Plane{carryIn, carryIn, carryIn, carryIn}
-		for i := start; i < start+width; i++ {
-			for w := range carry {
-				counters[i][w], carry[w] = fullAdd(counters[i][w], others[i][w], carry[w])
+func sumPlain(workspace *Plane, steps []Transfer, carryIn uint64) {
+	for _, step := range steps {
+		to, from := step.To.counter(workspace, step.Width+step.More), step.From.counter(workspace, step.Width)
+		for w := range len(Plane{}) {
+			carry := carryIn
+			for i := range from {
+				to[i][w], carry = fullAdd(to[i][w], from[i][w], carry)
 			}
+			ripple(to[len(from):], w, carry)
 		}
 	}
 }
 
-func lowerPlain(least []Plane, first *Plane, outcome *Comparison) {
-	counter := unsafe.Slice(first, len(least))
-	for w := range len(Plane{}) {
-		var less, differs uint64
-		for i := range least {
-			differ := least[i][w] ^ counter[i][w]
-			less ^= (less ^ least[i][w]) & differ
-			differs |= differ
+func lowerPlain(least, counters []Plane, number int, room *Lead) int {
+	leads := unsafe.Slice(room, len(counters)/len(least))[:0]
+	for counter := range slices.Chunk(counters, len(least)) {
+		lead := Lead{Number: number}
+		for w := range len(Plane{}) {
+			var less, differs uint64
+			for i := range least {
+				differ := least[i][w] ^ counter[i][w]
+				less ^= (less ^ least[i][w]) & differ
+				differs |= differ
+			}
+			for i := range least {
+				least[i][w] ^= (least[i][w] ^ counter[i][w]) & less
+			}
+			lead.Level[w], lead.Less[w] = less|^differs, less
 		}
-		for i := range least {
-			least[i][w] ^= (least[i][w] ^ counter[i][w]) & less
+		if number++; !lead.Level.Empty() {
+			leads = append(leads, lead)
 		}
-		outcome.Less[w], outcome.Differs[w] = less, differs
 	}
+	return len(leads)
 }
 
 // transposePlain transposes eight 32 x 32 bit matrices, by swapping ever
@@ -99,24 +123,28 @@ func transposePlain(planes *Counts) {
 	}
 }
 
-func decodePlain(table []Plane, counter *Plane) {
-	for digit, set := range unsafe.Slice(counter, bits.Len(uint(len(table)-1))) {
-		for i := range 1 << digit {
-			table[i], table[i+1<<digit] = table[i].Without(set), table[i].And(set)
+func strikePlain(planes []Plane, position *Plane, debt []Plane) {
+	digits := unsafe.Slice(position, (sweptDigits-1)*sweptRounds+1)
+	for w := range len(Plane{}) {
+		// decode shares the lanes of table[0] out by their digits from first on.
+		decode := func(table []uint64, first int) {
+			for digit := range bits.Len(uint(len(table) - 1)) {
+				set := digits[(first+digit)*sweptRounds][w]
+				for i := range 1 << digit {
+					table[i], table[i+1<<digit] = table[i]&^set, table[i]&set
+				}
+			}
 		}
-	}
-}
-
-func strikePlain(planes []Plane, firstRow *Plane, columns *[8]Plane, struck *Plane) {
-	rows := unsafe.Slice(firstRow, (len(planes)+7)/8)
-	for w := range struck {
+		columns, rows := [32]uint64{debt[len(debt)-1][w]}, [mostSwept / 32]uint64{1<<64 - 1}
+		decode(columns[:], 0)
+		decode(rows[:], 5)
 		var changed uint64
 		for i := range planes {
-			hit := planes[i][w] & rows[i/8][w] & columns[i%8][w]
+			hit := planes[i][w] & rows[i/32] & columns[i%32]
 			planes[i][w] ^= hit
 			changed |= hit
 		}
-		struck[w] = changed
+		ripple(debt, w, changed)
 	}
 }
 

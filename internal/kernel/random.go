@@ -5,12 +5,13 @@ import "math/bits"
 // A Source makes the random choices of one block. They depend on the seed and
 // the block's number alone, whatever the thread or the kernel.
 type Source struct {
-	state   generator // for planes
-	counts  Counts
-	tally   [31]Plane
-	repairs repairSpace
-	kernel  *Kernel
-	scalar  uint64 // the state of SplitMix64, for single numbers
+	state    generator // for planes
+	counts   Counts
+	tally    [31]Plane
+	repairs  repairSpace
+	addition [1]Addition
+	kernel   *Kernel
+	scalar   uint64 // the state of SplitMix64, for single numbers
 }
 
 // NewSource returns a source that must be seeded before use.

@@ -10,14 +10,12 @@ import (
 const (
 	sweptDigits = 10
 	mostSwept   = 1 << sweptDigits
+	sweptRounds = 4 // take their positions from one call
 )
 
 type repairSpace struct {
-	debts    Counts
-	position [sweptDigits]Plane
-	rows     [mostSwept / 8]Plane
-	columns  [8]Plane
-	struck   Plane
+	debts     Counts
+	positions [sweptDigits * sweptRounds]Plane // by digit, then round
 }
 
 // Repair takes each lane from the count that it has to the one that it needs.
@@ -48,22 +46,20 @@ func (s *Source) Repair(planes []Plane, has *Counts, needs *[Lanes]int32) {
 // draws its own position, and misses if that lies past the last plane.
 func (s *Source) sweep(planes []Plane) (open Plane) {
 	k, r := s.kernel, &s.repairs
-	digits := max(4, bits.Len(uint(len(planes)-1)))
-	position, rows := r.position[:digits], r.rows[:1<<digits/8]
+	digits := max(1, bits.Len(uint(len(planes)-1)))
+	clear(r.positions[digits*sweptRounds:])
 	// A round costs as much as this many single tries that land on a plane.
-	worthwhile := (len(planes) + 70) << digits / (10 * len(planes))
+	worthwhile := (len(planes) + 30) << digits / (12 * len(planes))
 
 	k.transpose(&r.debts)
 	lacksOnes, debt := &r.debts[0], r.debts[1:2+bits.Len(uint(len(planes)))]
 	inDebt := &debt[len(debt)-1] // the sign
 	k.Invert(planes, lacksOnes)  // so that every lane has ones to clear
 	for inDebt.Count() > worthwhile {
-		s.Fill(position)
-		r.columns[0], rows[0] = *inDebt, AllLanes
-		k.decode(r.columns[:], &position[0])
-		k.decode(rows, &position[3])
-		k.strike(planes, &rows[0], &r.columns, &r.struck)
-		k.Add(debt, &r.struck, run[:1])
+		s.Fill(r.positions[:digits*sweptRounds])
+		for round := range sweptRounds {
+			k.strike(planes, &r.positions[round], debt)
+		}
 	}
 	k.Invert(planes, lacksOnes)
 	open = *inDebt

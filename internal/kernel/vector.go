@@ -16,31 +16,28 @@ func vectorKernels() []*Kernel {
 		}
 	}
 	return []*Kernel{{
-		Name: name, Add: addVector, Invert: invertVector, Sum: sumVector, Lower: lowerVector,
-		transpose: transposeVector, decode: decodeVector, strike: strikeVector, fill: fillVector,
+		Name: name, Add: addVector, Sum: sumVector, Invert: invertVector,
+		lower: lowerVector, transpose: transposeVector, strike: strikeVector, fill: fillVector,
 	}}
 }
 
 //go:noescape
-func addVector(counter []Plane, tile *Plane, offsets []Offset)
+func addVector(workspace, tile *Plane, offsets *Offset, steps []Addition)
 
 //go:noescape
 func invertVector(planes []Plane, lanes *Plane)
 
 //go:noescape
-func sumVector(counters []Plane, others *Plane, width int, carry uint64)
+func sumVector(workspace *Plane, steps []Transfer, carry uint64)
 
 //go:noescape
-func lowerVector(least []Plane, counter *Plane, outcome *Comparison)
+func lowerVector(least, counters []Plane, first int, leads *Lead) int
 
 //go:noescape
 func transposeVector(planes *Counts)
 
 //go:noescape
-func decodeVector(table []Plane, counter *Plane)
-
-//go:noescape
-func strikeVector(planes []Plane, rows *Plane, columns *[8]Plane, struck *Plane)
+func strikeVector(planes []Plane, position *Plane, debt []Plane)
 
 //go:noescape
 func fillVector(planes []Plane, state *generator, masks *fillMasks)

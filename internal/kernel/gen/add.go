@@ -2,16 +2,14 @@ package main
 
 import "fmt"
 
-// The registers of the routine that adds planes to a counter.
+// The registers of the routine that adds planes to counters.
 const (
-	counter, width, tile, list, listed = r0, r1, r2, r3, r4
-	cursor, remaining                  = r5, r6
+	workspace, tile, list, steps, stepsLeft = r0, r1, r2, r3, r4
+	counter, width, listed                  = r5, r6, r7
+	cursor, remaining                       = r8, r9
 )
 
-const (
-	blockDigits = 6 // the main loop takes 2^6 planes
-	heldDigits  = 2 // these digits change so often that they stay in registers
-)
+const blockDigits = 6 // the main loop takes 2^6 planes
 
 // A pair stands for two bits x and y of one weight, held as x and x xor y. In
 // this form two full adders take 8 operations instead of 10 (Demenkov,
@@ -21,32 +19,35 @@ type pair struct{ first, differ vector }
 // An adder reduces a block of planes to one carry.
 type adder struct {
 	*machine
-	held []vector // the lowest digits of the counter
-	next int      // the position in the list
+	// The lowest digit is the sum of two registers that take turns, since one
+	// alone would make every operation wait for the one before.
+	ones [2]vector
+	twos *vector // nil while that digit stays in memory
+	next int     // the position in the list
 }
 
-func (a *adder) hold(digits int) {
-	for digit := range digits {
-		a.held = append(a.held, a.load(memory{counter, digit}))
-	}
-}
-
-func (a *adder) putBack() {
-	for digit, v := range a.held {
-		a.store(memory{counter, digit}, v)
-	}
-	a.held = nil
+// holdingTwos runs the body with the second digit in a register.
+func (a *adder) holdingTwos(body func()) {
+	twos := a.load(memory{counter, 1})
+	a.twos = &twos
+	body()
+	a.twos = nil
+	a.store(memory{counter, 1}, twos)
 }
 
 // update runs change on a digit of the counter.
 func (a *adder) update(digit int, change func(z vector)) {
-	if digit < len(a.held) {
-		change(a.held[digit])
-		return
+	switch {
+	case digit == 0:
+		change(a.ones[0])
+		a.ones[0], a.ones[1] = a.ones[1], a.ones[0]
+	case digit == 1 && a.twos != nil:
+		change(*a.twos)
+	default:
+		z := a.load(memory{counter, digit})
+		change(z)
+		a.store(memory{counter, digit}, z)
 	}
-	z := a.load(memory{counter, digit})
-	change(z)
-	a.store(memory{counter, digit}, z)
 }
 
 func (a *adder) nextPlane() string {
@@ -63,12 +64,24 @@ func (m *machine) fullAdd(z vector, p pair) {
 	m.xor(p.differ, p.first, z)
 }
 
-// halfAdd adds the carry to the digit at an address, and leaves the next carry.
-func (m *machine) halfAdd(at memory, carry vector) {
-	z := m.load(at)
-	m.xor(z, z, carry)
-	m.without(carry, z)
-	m.store(at, z)
+// addCarry adds x and the carry to z, and leaves the next carry. It releases x.
+func (m *machine) addCarry(z, x, carry vector) {
+	m.xor(carry, carry, x)
+	m.fullAdd(z, pair{x, carry})
+	m.release(x)
+}
+
+// ripple adds a carry to so many digits at an address, less the first few.
+func (m *machine) ripple(label string, at, digits scalar, skipped int, carry vector) {
+	m.jumpIf(digits, "LE", skipped, label+"End")
+	m.repeat(label, digits, skipped, func() {
+		z := m.load(memory{at, skipped})
+		m.xor(z, z, carry)
+		m.without(carry, carry, z)
+		m.store(memory{at, skipped}, z)
+	}, at)
+	m.label(label + "End")
+	m.release(carry)
 }
 
 // pair consumes 2^(digit+1) planes and returns what they leave at that digit.
@@ -82,7 +95,7 @@ func (a *adder) pair(digit int) pair {
 	a.update(digit-1, func(z vector) {
 		a.fullAdd(z, left)
 		a.xor(right.first, right.first, z)
-		a.without(right.first, right.differ)
+		a.without(right.first, right.first, right.differ)
 		a.xor(z, z, right.differ)
 		a.xor(left.first, left.first, right.first)
 	})
@@ -105,45 +118,69 @@ func (a *adder) block(digit int) vector {
 	return p.differ
 }
 
-// ripple adds a carry to the digits from blockDigits up.
-func (a *adder) ripple(label string, carry vector) {
-	a.copyScalar(cursor, counter)
-	a.copyScalar(remaining, width)
-	a.repeat(label, remaining, blockDigits, func() { a.halfAdd(memory{cursor, blockDigits}, carry) }, cursor)
-	a.release(carry)
+func add(m *machine) {
+	m.function("addVector", 48, "workspace+0", "tile+8", "offsets+16", "steps_base+24", "steps_len+32")
+	m.eachStep(steps, stepsLeft, 8, func() {
+		m.loadPlace(counter, steps, 0, workspace)
+		m.loadField(width, steps, 4, 2)
+		m.loadField(listed, steps, 6, 2)
+		a := &adder{machine: m, ones: [2]vector{m.load(memory{counter, 0}), m.zero()}}
+		a.wholeBlocks()
+		a.settle(a.shortBlocks())
+	})
+	m.finish()
 }
 
-// add takes whole blocks first. The rest of the list goes by the binary digits
-// of its length, lowest first, so that a single carry ripples through them all.
-func add(m *machine) {
-	m.function("addVector", 56, "counter_base+0", "counter_len+8", "tile+24", "offsets_base+32", "offsets_len+40")
-	a := &adder{machine: m}
-	m.jumpIf(listed, "LT", 1<<blockDigits, "rest")
-	a.hold(heldDigits)
-	m.label("blocks")
-	a.ripple("blockCarry", a.block(blockDigits))
-	m.addScalar(listed, -1<<blockDigits)
-	m.jumpIf(listed, "GE", 1<<blockDigits, "blocks")
-	a.putBack()
+func (a *adder) wholeBlocks() {
+	a.jumpIf(listed, "LT", 1<<blockDigits, "rest")
+	a.holdingTwos(func() {
+		a.label("blocks")
+		carry := a.block(blockDigits)
+		a.copyScalar(cursor, counter)
+		a.copyScalar(remaining, width)
+		a.ripple("blockCarry", cursor, remaining, blockDigits, carry)
+		a.addScalar(listed, -1<<blockDigits)
+		a.jumpIf(listed, "GE", 1<<blockDigits, "blocks")
+	})
+	a.label("rest")
+}
 
-	m.label("rest")
-	m.jumpIf(listed, "LE", 0, "done")
-	carry := m.zero()
-	for digit := range blockDigits {
-		absent, next := fmt.Sprint("absent", digit), fmt.Sprint("next", digit)
-		m.jumpIfClear(listed, digit, absent)
-		a.hold(min(max(0, digit-1), heldDigits))
-		sum := a.block(digit)
-		a.putBack()
-		m.xor(carry, carry, sum)
-		a.update(digit, func(z vector) { m.fullAdd(z, pair{sum, carry}) })
-		m.release(sum)
-		m.emit("JMP %s", next)
-		m.label(absent)
-		m.halfAdd(memory{counter, digit}, carry)
-		m.label(next)
-		m.jumpIf(width, "LE", digit+1, "done")
+// shortBlocks takes the rest of the list by the binary digits of its length,
+// and returns the carry into each digit.
+func (a *adder) shortBlocks() (carries [blockDigits]vector) {
+	for digit := blockDigits - 1; digit >= 0; digit-- {
+		absent := fmt.Sprint("absent", digit)
+		carries[digit] = a.zero()
+		a.jumpIfClear(listed, 1<<digit, absent)
+		consume := func() {
+			carry := a.block(digit)
+			a.move(carries[digit], carry)
+			a.release(carry)
+		}
+		if digit > 3 {
+			a.holdingTwos(consume)
+		} else {
+			consume()
+		}
+		a.label(absent)
 	}
-	a.ripple("lastCarry", carry)
-	m.finish()
+	return carries
+}
+
+// settle adds the carries in a single pass through the counter.
+func (a *adder) settle(carries [blockDigits]vector) {
+	carry := a.ones[1]
+	for digit, x := range carries {
+		z := a.ones[0]
+		if digit > 0 {
+			a.jumpIf(listed, "LT", 1<<digit, "last")
+			z = a.load(memory{counter, 0})
+		}
+		a.addCarry(z, x, carry)
+		a.store(memory{counter, 0}, z)
+		a.addScalar(counter, planeBytes)
+		a.addScalar(width, -1)
+	}
+	a.label("last")
+	a.ripple("lastCarry", counter, width, 0, carry)
 }

@@ -25,6 +25,9 @@ const (
 	r4
 	r5
 	r6
+	r7
+	r8
+	r9
 	scratch // for the machine's own use
 )
 
@@ -69,7 +72,7 @@ func (m *machine) finish() {
 }
 
 func (m *machine) name(r scalar) string {
-	return m.pick([]string{"AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9"}[r], fmt.Sprintf("R%d", r))
+	return m.pick([]string{"AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12"}[r], fmt.Sprintf("R%d", r))
 }
 
 func (m *machine) take() vector {
@@ -100,7 +103,21 @@ func (m *machine) addScalar(r scalar, amount int) {
 	m.emit("%s $%d, %s", m.pick("ADDQ", "ADD"), amount, m.name(r))
 }
 
-func (m *machine) doubleScalar(r scalar) { m.emit("%s %s, %[2]s", m.pick("ADDQ", "ADD"), m.name(r)) }
+// loadField reads an unsigned number of 2 or 4 bytes, at a distance in bytes from an address.
+func (m *machine) loadField(to, base scalar, distance, size int) {
+	names := map[int]string{2: m.pick("MOVWLZX", "MOVHU"), 4: m.pick("MOVL", "MOVWU")}
+	m.emit("%s %d(%s), %s", names[size], distance, m.name(base), m.name(to))
+}
+
+// loadPlace reads a kernel.Place and turns it into an address.
+func (m *machine) loadPlace(to, base scalar, distance int, workspace scalar) {
+	m.loadField(to, base, distance, 4)
+	m.emit("%s %s, %s", m.pick("ADDQ", "ADD"), m.name(workspace), m.name(to))
+}
+
+func (m *machine) storeScalar(address string, r scalar) {
+	m.emit("%s %s, %s", m.pick("MOVQ", "MOVD"), m.name(r), address)
+}
 
 func (m *machine) subtractScalar(r, amount scalar) {
 	m.emit("%s %s, %s", m.pick("SUBQ", "SUB"), m.name(amount), m.name(r))
@@ -112,9 +129,34 @@ func (m *machine) jumpIf(r scalar, condition string, value int, label string) {
 	m.emit("%s%s %s", m.pick("J", "B"), condition, label)
 }
 
-func (m *machine) jumpIfClear(r scalar, bit int, label string) {
-	m.emit("%s $%d, %s", m.pick("TESTQ", "TST"), 1<<bit, m.name(r))
+// jumpIfClear jumps where r has none of the bits of a mask.
+func (m *machine) jumpIfClear(r scalar, mask int, label string) {
+	m.emit("%s $%d, %s", m.pick("TESTQ", "TST"), mask, m.name(r))
 	m.emit("%s %s", m.pick("JEQ", "BEQ"), label)
+}
+
+func (m *machine) jumpIfEmpty(v vector, label string) {
+	if !m.arm {
+		m.emit("VPTEST Y%d, Y%[1]d", v)
+		m.emit("JEQ %s", label)
+		return
+	}
+	both := m.take()
+	m.emit("VORR V%d.B16, V%d.B16, V%d.B16", 2*v, 2*v+1, 2*both)
+	m.emit("VEXT $8, V%d.B16, V%[1]d.B16, V%d.B16", 2*both, 2*both+1)
+	m.emit("VORR V%d.B16, V%d.B16, V%[1]d.B16", 2*both, 2*both+1)
+	m.emit("VMOV V%d.D[0], %s", 2*both, m.name(scratch))
+	m.emit("CBZ %s, %s", m.name(scratch), label)
+	m.release(both)
+}
+
+// eachStep runs the body for each of so many records of a size, perhaps none.
+func (m *machine) eachStep(steps, count scalar, size int, body func()) {
+	m.jumpIf(count, "LE", 0, "done")
+	m.repeat("steps", count, 0, func() {
+		body()
+		m.addScalar(steps, size)
+	})
 }
 
 // repeat runs the body while r, counted down after each pass, is above a floor.
@@ -158,12 +200,20 @@ func (m *machine) store(at memory, v vector) {
 
 // locate returns the address of the plane that the i-th offset of a list names.
 func (m *machine) locate(tile, list scalar, i int) string {
-	m.emit("%s %d(%s), %s", m.pick("MOVWLZX", "MOVHU"), 2*i, m.name(list), m.name(scratch))
+	m.loadField(scratch, list, 2*i, 2)
 	if m.arm {
 		m.emit("ADD %s<<3, %s, %[1]s", m.name(scratch), m.name(tile))
 		return m.address(memory{scratch, 0})
 	}
 	return fmt.Sprintf("(%s)(%s*8)", m.name(tile), m.name(scratch))
+}
+
+// locateLast finds the address of the last of so many planes.
+func (m *machine) locateLast(to, planes, count scalar) {
+	m.copyScalar(to, count)
+	m.emit("%s $5, %s", m.pick("SHLQ", "LSL"), m.name(to))
+	m.emit("%s %s, %s", m.pick("ADDQ", "ADD"), m.name(planes), m.name(to))
+	m.addScalar(to, -planeBytes)
 }
 
 // xorFrom returns, in a fresh register, v xor the plane at an address.
@@ -230,14 +280,22 @@ func (m *machine) addWords(to, a, b vector)       { m.operate("VPADDQ", "VADD", 
 func (m *machine) shiftLeft(to, a vector, n int)  { m.operate("VPSLLQ", "VSHL", "D2", to, a, n) }
 func (m *machine) shiftRight(to, a vector, n int) { m.operate("VPSRLQ", "VUSHR", "D2", to, a, n) }
 
-// without clears in v the bits of mask.
-func (m *machine) without(v, mask vector) {
+func (m *machine) move(to, from vector) {
+	if m.arm {
+		m.or(to, from, from)
+	} else {
+		m.emit("VMOVDQA Y%d, Y%d", from, to)
+	}
+}
+
+// without gives the bits of v that are not in mask.
+func (m *machine) without(to, v, mask vector) {
 	if !m.arm {
-		m.emit("VPANDN Y%d, Y%d, Y%[1]d", v, mask)
+		m.emit("VPANDN Y%d, Y%d, Y%d", v, mask, to)
 		return
 	}
 	for half := range vector(2) { // Go's assembler has no name for BIC on vectors
-		m.emit("WORD $%#x // BIC", 0x4e601c00|int(2*mask+half)<<16|int(2*v+half)<<5|int(2*v+half))
+		m.emit("WORD $%#x // BIC", 0x4e601c00|int(2*mask+half)<<16|int(2*v+half)<<5|int(2*to+half))
 	}
 }
 
