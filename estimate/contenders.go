@@ -22,7 +22,7 @@ func Contenders(ctx context.Context, losses *matrix.Losses, settings Settings) (
 	if err := settings.check(); err != nil {
 		return nil, err
 	}
-	const leaders, perTask = 8, 64
+	const leaders = 8
 	const notFarBehind = 2 // standard errors
 	f, order := newField(losses, nobody), split.Pessimistic.Order(losses.Totals)
 	contenders := make([]bool, len(order))
@@ -42,11 +42,10 @@ func Contenders(ctx context.Context, losses *matrix.Losses, settings Settings) (
 		rivals := sort.Search(len(order), func(i int) bool { return float64(losses.Totals[order[i]]) > reach }) - 1
 		return f.advantage(rival, a).evidence(0) < normalScore((1-settings.Confidence)/float64(rivals))
 	}
-	err := parallel.Each(ctx, split.Work{Threads: settings.Threads}, (len(order)+perTask-1)/perTask, func(task int) error {
-		for rank := task * perTask; rank < min(len(order), (task+1)*perTask); rank++ {
+	err := parallel.Ranges(ctx, settings.Threads, len(order), 1+1<<14/losses.Units, func(first, end int) {
+		for rank := first; rank < end; rank++ {
 			contenders[order[rank]] = standing(rank)
 		}
-		return nil
 	})
 	columns := make([]bool, len(losses.Of))
 	for j, a := range losses.Of {

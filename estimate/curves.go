@@ -90,27 +90,48 @@ func newLottery(losses *matrix.Losses) lottery {
 	return l
 }
 
-// entry packs a distinct candidate behind the loss by which it is ranked.
-func entry(loss, candidate int) int64 { return int64(loss)<<32 | int64(candidate) }
+// A level holds the columns that share one ranked loss.
+type level struct {
+	loss           int32
+	columns, total int64 // their number, and the sum of their total losses
+}
 
-// means returns, for each size, the mean total loss and the mean ranked loss of
-// the subset's best. Equal losses share their chance.
-func (l lottery) means(entries []int64) (totals, ranked []float64) {
-	slices.Sort(entries)
+// levels gathers the distinct candidates by loss, the least first. Where the
+// losses span fewer values than there are candidates, no sorting is needed.
+func (l lottery) levels(losses []int32) []level {
+	least, copies, totals := slices.Min(losses), l.losses.Copies, l.losses.Totals
+	span := int(slices.Max(losses)-least) + 1
+	levels := make([]level, min(span, len(losses)))
+	place := func(loss int32) int { return int(loss - least) }
+	if span > len(losses) {
+		sorted := slices.Clone(losses)
+		slices.Sort(sorted)
+		place = func(loss int32) int {
+			first, _ := slices.BinarySearch(sorted, loss)
+			return first
+		}
+	}
+	for a, loss := range losses {
+		at := &levels[place(loss)]
+		at.loss, at.columns, at.total = loss, at.columns+int64(copies[a]), at.total+int64(copies[a])*int64(totals[a])
+	}
+	return slices.DeleteFunc(levels, func(at level) bool { return at.columns == 0 })
+}
+
+// means takes the loss by which each distinct candidate is ranked. It returns,
+// for each size, the mean total loss and the mean ranked loss of the subset's
+// best. Equal losses share their chance.
+func (l lottery) means(losses []int32) (totals, ranked []float64) {
 	totals, ranked = make([]float64, len(l.sizes)), make([]float64, len(l.sizes))
-	for before := 0; len(entries) > 0; {
-		loss, columns, total := entries[0]>>32, 0, 0.0
-		for ; len(entries) > 0 && entries[0]>>32 == loss; entries = entries[1:] {
-			a := uint32(entries[0])
-			columns += l.losses.Copies[a]
-			total += float64(l.losses.Copies[a]) * float64(l.losses.Totals[a])
-		}
+	missed := l.missed
+	for _, at := range l.levels(losses) {
+		meanTotal := float64(at.total) / float64(at.columns)
 		for i := range l.sizes {
-			chance := l.missed[before][i] - l.missed[before+columns][i]
-			totals[i] += chance * total / float64(columns)
-			ranked[i] += chance * float64(loss)
+			chance := missed[0][i] - missed[at.columns][i]
+			totals[i] += chance * meanTotal
+			ranked[i] += chance * float64(at.loss)
 		}
-		before += columns
+		missed = missed[at.columns:]
 	}
 	return totals, ranked
 }
@@ -129,13 +150,13 @@ func byCandidates(ctx context.Context, losses *matrix.Losses, settings Settings)
 		k, planes := kernel.Fastest(), make([]kernel.Plane, losses.Units)
 		contest.NewSampler(k, losses, halves.Train).Splits(planes, settings.Seed, int64(block))
 		counts := make([]kernel.Counts, candidates+1)
-		program.NewCounter(k)(planes, func(v int, counter []kernel.Plane) { k.Read(&counts[v], counter) })
-		entries := make([]int64, candidates)
+		program.NewCounter(k, 1)(planes, func(v int, seen *kernel.Counts) { counts[v] = *seen })
+		ranking := make([]int32, candidates)
 		for lane := range kernel.Lanes {
-			for a := range entries {
-				entries[a] = entry(counts[a].At(uint8(lane)), a)
+			for a := range ranking {
+				ranking[a] = int32(counts[a].At(uint8(lane)))
 			}
-			totals, seen := l.means(entries)
+			totals, seen := l.means(ranking)
 			// Pooled as in [HalfSplits], about the best candidate's rate.
 			expected := rate * float64(losses.Capacity-counts[candidates].At(uint8(lane)))
 			for i := range totals {
@@ -149,11 +170,11 @@ func byCandidates(ctx context.Context, losses *matrix.Losses, settings Settings)
 		return nil, err
 	}
 
-	entries := make([]int64, candidates)
+	ranking := make([]int32, candidates)
 	for a, total := range losses.Totals {
-		entries[a] = entry(total, a)
+		ranking[a] = int32(total)
 	}
-	best, _ := l.means(entries)
+	best, _ := l.means(ranking)
 	points := make([]Point, len(l.sizes))
 	for i, size := range l.sizes {
 		n, sum, squares := float64(len(scores)), 0.0, 0.0

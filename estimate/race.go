@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -19,11 +20,12 @@ import (
 // A candidate's noise is the sum of its residuals over a random half of the
 // units, scaled to variance 1, so similar candidates get similar noise. Where
 // few units carry a candidate's variance that sum is far from normal, so the
-// table is repeated until it is close.
+// table is repeated until it is close. A unit is then taken a binomial number
+// of times, and costs one count for each binary digit of that number.
 type race struct {
 	runners         []runner
 	program         *contest.Program // counts the capacities, the baseline, then the runners
-	units           int              // with the repeats
+	units, repeats  int
 	settings        Settings
 	leadAmongEquals float64 // in standard errors of a gap
 	blocks          int64   // used so far, so that each round has fresh noise
@@ -83,14 +85,13 @@ func newRace(ctx context.Context, f *field, winner int, z, luck float64, setting
 	}
 	slices.SortStableFunc(r.runners, func(a, b runner) int { return cmp.Compare(a.gap, b.gap) })
 
-	repeats := r.chooseRepeats(f)
-	vectors := []matrix.Digits{repeated(f.worst.Digits, repeats), repeated(f.column(f.baseline).Digits, repeats)}
+	r.units, r.repeats = f.losses.Units, r.chooseRepeats(f)
+	vectors := []matrix.Digits{f.worst.Digits, f.column(f.baseline).Digits}
 	for _, run := range r.runners {
-		vectors = append(vectors, repeated(f.columns[run.candidate].Digits, repeats))
+		vectors = append(vectors, f.columns[run.candidate].Digits)
 	}
-	r.units = 64 * len(vectors[0][0])
 	var err error
-	r.program, err = contest.Compile(ctx, vectors, r.units, repeats*f.losses.Capacity, 24, settings.Work)
+	r.program, err = contest.Compile(ctx, vectors, r.units, f.losses.Capacity, 24, settings.Work)
 	return r, err
 }
 
@@ -113,18 +114,6 @@ func (r *race) chooseRepeats(f *field) int {
 		}
 	}
 	return repeats
-}
-
-// repeated pads each copy to whole words, with units that hold nothing.
-func repeated(vector matrix.Digits, times int) matrix.Digits {
-	if times == 1 {
-		return vector
-	}
-	copies := make(matrix.Digits, len(vector))
-	for digit, set := range vector {
-		copies[digit] = slices.Repeat(set, times)
-	}
-	return copies
 }
 
 // luck returns the noise that the simulated winner exceeds with the chance
@@ -151,30 +140,27 @@ func (r *race) luck(ctx context.Context, z, scoreLuck, alpha float64, draws int)
 // A track is one thread's workspace.
 type track struct {
 	*race
-	kernel *kernel.Kernel
 	source *kernel.Source
 	count  contest.Counter
 	planes []kernel.Plane
-	counts kernel.Counts
 }
 
 func (r *race) newTrack() *track {
-	k := kernel.Fastest()
-	return &track{race: r, kernel: k, source: k.NewSource(), count: r.program.NewCounter(k), planes: make([]kernel.Plane, r.units)}
+	k, digits := kernel.Fastest(), bits.Len(uint(r.repeats))
+	return &track{race: r, source: k.NewSource(), count: r.program.NewCounter(k, digits), planes: make([]kernel.Plane, digits*r.units)}
 }
 
 // run stores the winner's noise in each lane.
 func (t *track) run(block int64, handicaps []float64, winnerNoise *[kernel.Lanes]float64) {
 	t.source.Seed(t.settings.Seed, ^uint64(block)) // apart from the blocks of Monte Carlo
-	t.source.Fill(t.planes)
+	t.source.Toss(t.planes, t.repeats)
 	var baseline [kernel.Lanes]int32
 	var capacity, best [kernel.Lanes]float64
 	for lane := range best {
 		best[lane] = math.Inf(-1)
 	}
-	t.count(t.planes, func(v int, counter []kernel.Plane) {
-		t.kernel.Read(&t.counts, counter)
-		losses := t.counts.Values()
+	t.count(t.planes, func(v int, counts *kernel.Counts) {
+		losses := counts.Values()
 		switch v {
 		case 0:
 			for lane, value := range losses {

@@ -15,6 +15,37 @@ func (d Digits) At(unit int) int {
 	return n
 }
 
+// addTo adds each unit's number, times a weight, to its entry. The entries fill whole words.
+func (d Digits) addTo(entries []int64, weight int64) {
+	for low := 0; low < len(d); low += 8 {
+		sets, step := d[low:min(len(d), low+8)], weight<<low
+		for unit := 0; unit < len(entries); unit += 8 {
+			numbers, eight := sets.Eight(unit), entries[unit:unit+8]
+			for i := range eight {
+				eight[i] += int64(uint8(numbers)) * step
+				numbers >>= 8
+			}
+		}
+	}
+}
+
+// Eight returns, a byte each, the numbers of the eight units from a multiple of
+// 8 on. It takes at most eight digits.
+func (d Digits) Eight(first int) (numbers uint64) {
+	for digit, set := range d {
+		numbers |= spreadBits[uint8(set[first>>6]>>(first&63))] << (digit & 7)
+	}
+	return numbers
+}
+
+// spreadBits moves bit i of its index to the bottom of byte i.
+var spreadBits = func() (table [256]uint64) {
+	for i := 1; i < len(table); i++ {
+		table[i] = table[i>>1]<<8 | uint64(i&1)
+	}
+	return table
+}()
+
 // Dot returns the sum over the units of the product of the two numbers.
 func (d Digits) Dot(other Digits) int64 {
 	var sum int64

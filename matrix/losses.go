@@ -95,36 +95,6 @@ func (l *Losses) Worst() Digits {
 	return worst
 }
 
-// A Difference is one loss less another, on so many units of one capacity.
-type Difference struct{ Value, Capacity, Units int }
-
-// Differences tallies x - y over the units, in ascending order.
-func (l *Losses) Differences(x, y Digits) []Difference {
-	if l.Scale == 1 && l.Capacities == nil {
-		both := x.Dot(y)
-		above, below := x[0].Count()-int(both), y[0].Count()-int(both)
-		all := []Difference{{-1, 1, below}, {0, 1, l.Units - above - below}, {1, 1, above}}
-		return slices.DeleteFunc(all, func(d Difference) bool { return d.Units == 0 })
-	}
-	keys := make([]int64, l.Units)
-	for unit := range keys {
-		capacity := l.Scale
-		if l.Capacities != nil {
-			capacity = l.Capacities.At(unit)
-		}
-		keys[unit] = int64(x.At(unit)-y.At(unit))<<31 | int64(capacity)
-	}
-	slices.Sort(keys)
-	var tally []Difference
-	for i, key := range keys {
-		if i == 0 || key != keys[i-1] {
-			tally = append(tally, Difference{Value: int(key >> 31), Capacity: int(key & (1<<31 - 1))})
-		}
-		tally[len(tally)-1].Units++
-	}
-	return tally
-}
-
 // Best returns the first distinct candidate with the least total loss.
 func (l *Losses) Best() int { return slices.Index(l.Totals, slices.Min(l.Totals)) }
 

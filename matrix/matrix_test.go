@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -60,6 +61,33 @@ func TestScaleIsTheLeastCommonDenominator(t *testing.T) {
 		table, _ := New(Spec{Items: len(c.scores), Columns: []Column{{Scores: c.scores}}})
 		if losses, _ := table.Losses(); losses.Scale != c.scale || losses.Rounded != c.rounded {
 			t.Errorf("%v: scale %d, rounded %v", c.scores, losses.Scale, losses.Rounded)
+		}
+	}
+}
+
+func TestDifferencesTallyEveryUnit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for trial := range 200 {
+		items, steps := 1+rng.IntN(300), []int{1, 4, 10, 1000, 65_520}[trial%5]
+		spec := Spec{Items: items, Columns: make([]Column, 2)}
+		for range items {
+			for j := range spec.Columns {
+				spec.Columns[j].Scores = append(spec.Columns[j].Scores, float64(rng.IntN(steps+1))/float64(steps))
+			}
+			if trial%2 == 1 {
+				spec.Groups = append(spec.Groups, fmt.Sprint(rng.IntN(items/3+1)))
+			}
+		}
+		table, _ := New(spec)
+		l, _ := table.Losses()
+		x, y, want := l.Vectors[l.Of[0]], l.Vectors[l.Of[1]], map[[2]int]int{}
+		for unit := range l.Units {
+			want[[2]int{x.At(unit) - y.At(unit), l.Worst().At(unit)}]++
+		}
+		got := l.Differences(x, y)
+		wrong := slices.ContainsFunc(got, func(d Difference) bool { return want[[2]int{d.Value, d.Capacity}] != d.Units })
+		if wrong || len(got) != len(want) || !slices.IsSortedFunc(got, func(a, b Difference) int { return a.Value - b.Value }) {
+			t.Fatalf("trial %d: got %v, want %v", trial, got, want)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package montecarlo
 
 import (
+	"math/bits"
+
 	"github.com/overfit/overfit/internal/contest"
 	"github.com/overfit/overfit/internal/kernel"
 )
@@ -9,19 +11,30 @@ import (
 // wins in proportion to its number of columns.
 type chooser struct {
 	copies []int
+	kernel *kernel.Kernel
 	source *kernel.Source
+	first  kernel.Counts // the first leader of each lane
 	chosen [kernel.Lanes]int32
 }
 
 func (c *chooser) choose(leaders []contest.Leader) *[kernel.Lanes]int32 {
 	var led, tied kernel.Plane
+	var number [31]kernel.Plane
 	for i := range leaders {
-		leader := &leaders[i]
-		first := leader.Lanes.Without(led)
-		for lane := range first.All() {
-			c.chosen[lane] = int32(leader.Candidate)
+		lanes := &leaders[i].Lanes
+		fresh := kernel.Plane{lanes[0] &^ led[0], lanes[1] &^ led[1], lanes[2] &^ led[2], lanes[3] &^ led[3]}
+		tied = kernel.Plane{tied[0] | lanes[0]&led[0], tied[1] | lanes[1]&led[1], tied[2] | lanes[2]&led[2], tied[3] | lanes[3]&led[3]}
+		if fresh.Empty() {
+			continue
 		}
-		tied, led = tied.Or(led.And(leader.Lanes)), led.Or(first)
+		led.Include(&fresh)
+		for digits := uint32(leaders[i].Candidate); digits != 0; digits &= digits - 1 {
+			number[bits.TrailingZeros32(digits)].Include(&fresh)
+		}
+	}
+	c.kernel.Read(&c.first, number[:])
+	for lane := range c.chosen {
+		c.chosen[lane] = int32(c.first.At(uint8(lane)))
 	}
 	if !tied.Empty() {
 		c.sweep(leaders, c.guess(leaders, tied))
@@ -32,11 +45,15 @@ func (c *chooser) choose(leaders []contest.Leader) *[kernel.Lanes]int32 {
 // guess settles crowded lanes by rejection: it proposes leaders at random until
 // one is in the tie. It returns the lanes that it leaves open.
 func (c *chooser) guess(leaders []contest.Leader, tied kernel.Plane) (open kernel.Plane) {
+	const crowd = 8
+	if len(leaders) < crowd {
+		return tied
+	}
 	entries, columns, mostCopies := 0, 0.0, 0
 	for i := range leaders {
-		shared, copies := leaders[i].Lanes.And(tied), c.copies[leaders[i].Candidate]
-		entries += shared.Count()
-		columns += float64(shared.Count()) * float64(copies)
+		shared, copies := leaders[i].Lanes.CountWithin(&tied), c.copies[leaders[i].Candidate]
+		entries += shared
+		columns += float64(shared) * float64(copies)
 		mostCopies = max(mostCopies, copies)
 	}
 	sweepCost := entries / tied.Count()
@@ -58,25 +75,22 @@ func (c *chooser) guess(leaders []contest.Leader, tied kernel.Plane) (open kerne
 	return open
 }
 
-// sweep counts each lane's tied columns, draws one, and finds whose it is.
+// sweep lets each later leader of a lane take over with the chance of its
+// columns among those so far, which is reservoir sampling.
 func (c *chooser) sweep(leaders []contest.Leader, tied kernel.Plane) {
-	var columns [kernel.Lanes]int32
-	for i := range leaders {
-		shared, copies := leaders[i].Lanes.And(tied), int32(c.copies[leaders[i].Candidate])
-		for lane := range shared.All() {
-			columns[lane] += copies
-		}
-	}
-	for lane := range tied.All() {
-		columns[lane] = int32(c.source.Below(uint64(columns[lane])))
-	}
-	for i := range leaders {
-		a := int32(leaders[i].Candidate)
-		shared, copies := leaders[i].Lanes.And(tied), int32(c.copies[a])
-		for lane := range shared.All() {
-			passed := columns[lane] >> 31 // -1 once the drawn column is behind
-			c.chosen[lane] = a ^ (a^c.chosen[lane])&passed
-			columns[lane] -= copies
+	var columns [kernel.Lanes]int32 // of a lane's later leaders
+	for w, open := range tied {
+		var led uint64
+		for i := 0; i < len(leaders) && open != 0; i++ {
+			later := leaders[i].Lanes[w] & led
+			led |= leaders[i].Lanes[w] & open
+			for ; later != 0; later &= later - 1 {
+				lane, a := uint8(w<<6+bits.TrailingZeros64(later)), int32(leaders[i].Candidate)
+				own := int32(c.copies[a])
+				columns[lane] += own
+				takes := (int32(c.source.Below(uint64(int(columns[lane])+c.copies[c.first.At(lane)]))) - own) >> 31
+				c.chosen[lane] ^= (c.chosen[lane] ^ a) & takes
+			}
 		}
 	}
 }

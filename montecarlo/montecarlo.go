@@ -46,7 +46,10 @@ func Run(ctx context.Context, losses *matrix.Losses, question split.Question, se
 	if settings.kernel == nil {
 		settings.kernel = kernel.Fastest()
 	}
-	field, bound := viable(losses, question, dropBudget)
+	field, bound, err := viable(ctx, losses, question, dropBudget, settings.Threads)
+	if err != nil {
+		return Result{}, err
+	}
 	result := Result{Splits: settings.Splits, Dropped: len(losses.Totals) - len(field), DropBound: bound}
 	work := cellsPerSplit(losses, len(field))
 	if result.Splits == 0 {

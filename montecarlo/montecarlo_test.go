@@ -220,7 +220,7 @@ func TestDroppedCandidatesWinNoMoreThanTheBound(t *testing.T) {
 			}
 		}
 		losses, train := scoredLosses(scored, nil), 1+rng.IntN(9)
-		field, bound := viable(losses, split.Question{Sizes: split.Sizes{Items: 10, Train: train}}, 0.9)
+		field, bound, _ := viable(t.Context(), losses, split.Question{Sizes: split.Sizes{Items: 10, Train: train}}, 0.9, 1)
 		if slices.Contains(field, losses.Of[1]) {
 			continue
 		}

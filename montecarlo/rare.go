@@ -75,7 +75,7 @@ func (m *mixture) estimate(ctx context.Context, ready *contest.Contest, losses *
 	start := func() *hunter {
 		k := kernel.Fastest()
 		source := k.NewSource()
-		return &hunter{block: ready.NewBlock(k), chooser: chooser{copies: losses.Copies, source: source}, rng: rand.New(source)}
+		return &hunter{block: ready.NewBlock(k), chooser: chooser{copies: losses.Copies, kernel: k, source: source}, rng: rand.New(source)}
 	}
 	var share split.Quantity
 	for hits, done, more := int64(0), int64(0), int64(2); ; more = min(done, mostBlocks-done) {

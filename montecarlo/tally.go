@@ -1,7 +1,6 @@
 package montecarlo
 
 import (
-	"math"
 	"math/big"
 
 	"github.com/overfit/overfit/internal/contest"
@@ -19,11 +18,13 @@ type tally struct {
 	common  [kernel.Lanes]int32 // train errors outside the core
 	chooser chooser
 
+	census   *contest.Census
+	outcomes [kernel.Lanes]contest.Outcome
+
 	chosen      []int64
 	q, r        *contest.Exceedances // r is nil unless asked for
 	train, test moments
 	pooled      bool
-	gaps        [kernel.Lanes]int64
 }
 
 func newTally(ready *contest.Contest, core *core, losses *matrix.Losses, question split.Question, k *kernel.Kernel) *tally {
@@ -36,7 +37,8 @@ func newTally(ready *contest.Contest, core *core, losses *matrix.Losses, questio
 	if t.pooled {
 		t.train.scale, t.test.scale = float64(question.Items)/float64(question.Train), float64(question.Items)/float64(question.Test())
 	}
-	t.chooser = chooser{copies: losses.Copies, source: t.sampler.Source}
+	t.chooser = chooser{copies: losses.Copies, kernel: k, source: t.sampler.Source}
+	t.census = contest.NewCensus(t.record)
 	if core != nil {
 		t.core = core.newSampler(t.sampler.Source)
 	}
@@ -56,36 +58,40 @@ func (t *tally) draw(seed uint64, block int64) {
 
 // add judges the first lanes of the block, whose splits have been drawn.
 func (t *tally) add(lanes int) {
-	block, totals, capacity := t.block, t.losses.Totals, t.losses.Capacity
+	block := t.block
 	block.Judge(lanes)
-	var train, test partialSums
-	size, perTrain, perTest, trainCentre, testCentre := 0, 0.0, 0.0, 0.0, 0.0
 	for lane, a := range t.chooser.choose(block.Leaders)[:lanes] {
-		if size != block.Train[lane] {
-			size = block.Train[lane]
-			perTrain, perTest = 1/float64(size), 1/float64(capacity-size)
-			trainCentre, testCentre = t.train.centre, t.test.centre
-			if t.pooled { // deviations as shares of the whole capacity
-				perTrain, perTest = 1/float64(capacity), 1/float64(capacity)
-				trainCentre, testCentre = float64(trainCentre*float64(size)*perTrain), float64(testCentre*float64(capacity-size)*perTest)
-			}
-		}
-		total, seen := totals[a], block.Least.At(uint8(lane))+int(t.common[uint8(lane)])
-		t.chosen[a]++
-		t.gaps[lane] = contest.Gap(total, seen, size, capacity)
-		// The conversions keep a compiler from fusing operations, which would round otherwise.
-		train = train.with(float64(float64(seen)*perTrain) - trainCentre)
-		test = test.with(float64(float64(total-seen)*perTest) - testCentre)
+		outcome := &t.outcomes[uint8(lane)]
+		outcome.Candidate, outcome.Train = a, int32(block.Train[uint8(lane)])
+		outcome.TrainLoss = int32(block.Least.At(uint8(lane))) + t.common[uint8(lane)]
 	}
-	t.train.add(train)
-	t.test.add(test)
-	t.q.Add(t.gaps[:lanes], &block.Train)
+	t.census.Add(t.outcomes[:lanes])
 	if t.r != nil {
 		t.r.Add(block.Widest[:lanes], &block.Train)
 	}
 }
 
+func (t *tally) record(o contest.Outcome, splits int64) {
+	total, seen, size, capacity := t.losses.Totals[o.Candidate], int(o.TrainLoss), int(o.Train), t.losses.Capacity
+	t.chosen[o.Candidate] += splits
+	t.q.AddAlike(contest.Gap(total, seen, size, capacity), size, splits)
+	t.train.add(t.deviation(seen, size), splits)
+	t.test.add(t.deviation(total-seen, capacity-size), splits)
+}
+
+// deviation compares the loss on one side with the centre, as a share of that
+// side's capacity, or of the whole where the rates are pooled.
+func (t *tally) deviation(loss, side int) float64 {
+	// The conversion keeps a compiler from fusing operations, which would round otherwise.
+	excess := float64(loss) - float64(t.train.centre*float64(side))
+	if t.pooled {
+		side = t.losses.Capacity
+	}
+	return excess / float64(side)
+}
+
 func (t *tally) merge(other *tally) {
+	other.census.Flush()
 	addTo(t.chosen, other.chosen)
 	addTo(t.q.Hits, other.q.Hits)
 	if t.r != nil {
@@ -102,6 +108,7 @@ func addTo(sums, counts []int64) {
 }
 
 func (t *tally) answer(splits int64) split.Answer {
+	t.census.Flush()
 	known := map[int64]split.Quantity{} // most of a wide table's candidates share a few counts
 	frequencies := func(counts []int64) []split.Quantity {
 		quantities := make([]split.Quantity, len(counts))
@@ -125,47 +132,4 @@ func (t *tally) answer(splits int64) split.Answer {
 		answer.R = frequencies(t.r.Hits)
 	}
 	return answer
-}
-
-// partialSums holds one block's sum of deviations from a centre, and of their squares.
-type partialSums struct{ first, second float64 }
-
-func (s partialSums) with(x float64) partialSums {
-	return partialSums{s.first + x, s.second + float64(x*x)}
-}
-
-// moments adds up the blocks of a rate in fixed point, so that their order does not matter.
-type moments struct {
-	centre, scale       float64 // the rate is centre + scale times the mean deviation
-	first, second, term big.Int
-}
-
-const fixedPoint = 1 << 54 // a block's sums are at most 2^8
-
-func (m *moments) add(s partialSums) {
-	m.first.Add(&m.first, m.term.SetInt64(int64(s.first*fixedPoint)))
-	m.second.Add(&m.second, m.term.SetInt64(int64(s.second*fixedPoint)))
-}
-
-func (m *moments) merge(other *moments) {
-	m.first.Add(&m.first, &other.first)
-	m.second.Add(&m.second, &other.second)
-}
-
-// mean gives a rate that never varied the error of one that moved once by a
-// step, so that no estimate claims to be certain.
-func (m *moments) mean(splits int64, step float64) split.Quantity {
-	n := float64(splits)
-	first, _ := m.first.Float64()
-	second, _ := m.second.Float64()
-	shift := first / fixedPoint / n
-	variance := 0.25 // the most that a rate can have, for want of a second split
-	if splits > 1 {
-		variance = max(step*step/n, second/fixedPoint/n-float64(shift*shift)) * n / (n - 1)
-	}
-	value := m.centre + float64(m.scale*shift)
-	if value < 1e-15 { // what rounding leaves of a rate that was always 0
-		value = 0
-	}
-	return split.Mean(min(1, value), m.scale*math.Sqrt(variance/n))
 }

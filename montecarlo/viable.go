@@ -2,10 +2,12 @@ package montecarlo
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -17,21 +19,28 @@ const dropBudget = 1e-12
 // beating the best on a split add up to no more than the budget, and returns
 // the others with that sum. R needs every candidate, and the bound does not
 // hold for strata.
-func viable(losses *matrix.Losses, question split.Question, budget float64) (field []int, bound float64) {
+func viable(ctx context.Context, losses *matrix.Losses, question split.Question, budget float64, threads int) (field []int, bound float64, err error) {
 	field = make([]int, len(losses.Totals))
-	chances := make([]float64, len(field))
-	best := losses.Best()
 	for a := range field {
-		field[a], chances[a] = a, 1
-		if a != best && !question.Uniform && losses.Strata == nil {
-			chances[a] = upsetBound(losses.Differences(losses.Vectors[a], losses.Vectors[best]), question.Sizes, budget)
+		field[a] = a
+	}
+	if question.Uniform || losses.Strata != nil {
+		return field, 0, nil
+	}
+	chances, best := make([]float64, len(field)), losses.Vectors[losses.Best()]
+	err = parallel.Ranges(ctx, threads, len(field), 1+1<<16/losses.Units, func(first, end int) {
+		for a := first; a < end; a++ {
+			chances[a] = upsetBound(losses.Differences(losses.Vectors[a], best), question.Sizes, budget)
 		}
+	})
+	if err != nil {
+		return nil, 0, err
 	}
 	slices.SortStableFunc(field, func(a, b int) int { return cmp.Compare(chances[a], chances[b]) })
 	for bound+chances[field[0]] <= budget {
 		bound, field = bound+chances[field[0]], field[1:]
 	}
-	return field, bound
+	return field, bound, nil
 }
 
 // upsetBound bounds the chance that the differences on the train units sum to
@@ -51,11 +60,14 @@ func upsetBound(list []matrix.Difference, sizes split.Sizes, budget float64) flo
 	if sum <= 0 || p*sum*sum/((1-p)*squares) < -math.Log(budget) {
 		return 1
 	}
-	// The logarithm of the product is convex in t, so bisect on its slope.
-	low, high := 0.0, 8*sum/((1-p)*squares)
-	least := 0.0
-	for range 12 {
-		t, log, slope := (low+high)/2, 0.0, 0.0
+	logHeads := hypergeom.LogBinomial(sizes.Items, sizes.Train) +
+		float64(sizes.Train)*math.Log(p) + float64(sizes.Test())*math.Log1p(-p)
+	// The logarithm of the product is convex in t. Bisect on its slope, from the
+	// t that suits a normal sum, unless the bound is already negligible.
+	t := sum / ((1 - p) * squares)
+	low, high, least := 0.0, 8*t, 0.0
+	for step := 0; step < 12 && least-logHeads > math.Log(1e-9*budget); step, t = step+1, (low+high)/2 {
+		log, slope := 0.0, 0.0
 		for _, d := range list {
 			heads := p * math.Exp(-t*float64(d.Value))
 			log += float64(d.Units) * math.Log(1-p+heads)
@@ -67,8 +79,6 @@ func upsetBound(list []matrix.Difference, sizes split.Sizes, budget float64) flo
 			high = t
 		}
 	}
-	logHeads := hypergeom.LogBinomial(sizes.Items, sizes.Train) +
-		float64(sizes.Train)*math.Log(p) + float64(sizes.Test())*math.Log1p(-p)
 	if chance := math.Exp(least - logHeads); chance <= budget {
 		return max(chance, 1e-300) // a bound must not underflow to 0
 	}

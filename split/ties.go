@@ -1,7 +1,6 @@
 package split
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,14 +35,18 @@ func (t Ties) String() string { return tieNames[t] }
 // wins a tie against all before it. Random has no such order and gets that of
 // Pessimistic.
 func (t Ties) Order(errors []int) []int {
-	order := make([]int, len(errors))
-	for a := range order {
-		order[a] = a
-	}
-	sign := 1
+	sign := int64(1)
 	if t == Optimistic {
 		sign = -1
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(sign*(errors[a]-errors[b]), a-b) })
+	keys := make([]int64, len(errors)) // plain integers sort three times faster
+	for a, m := range errors {
+		keys[a] = sign*int64(m)<<32 | int64(a)
+	}
+	slices.Sort(keys)
+	order := make([]int, len(keys))
+	for i, key := range keys {
+		order[i] = int(uint32(key))
+	}
 	return order
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 )
 
@@ -17,12 +18,11 @@ import (
 // its plane is added once, to that pattern's bucket, and each row is then the
 // sum of half of the buckets.
 type buckets struct {
-	job
+	*job
 	cost        float64
 	rowsEach    int // rows in a full bundle
 	tile, tiles int
 	bucketWidth int
-	batch       int // vectors; their rows fill whole bundles
 
 	// The workspace holds the buckets, then the counters of a batch.
 	bundles []bundle
@@ -40,7 +40,7 @@ type bundleTile struct {
 	digits int // of the fullest
 }
 
-func planBuckets(j job) *buckets {
+func planBuckets(j *job) *buckets {
 	b := &buckets{job: j, cost: math.Inf(1), tiles: (j.units + kernel.MaxTile - 1) / kernel.MaxTile}
 	b.tile = ((j.units+b.tiles-1)/b.tiles + 63) / 64 * 64
 	b.tiles = (j.units + b.tile - 1) / b.tile
@@ -63,9 +63,9 @@ func planBuckets(j job) *buckets {
 
 func (b *buckets) build(ctx context.Context) error {
 	rows := len(b.vectors) * len(b.vectors[0])
-	b.batch = batchFor(b.tiles) / b.rowsEach * b.rowsEach
+	b.batch = batchFor(b.tiles) / b.rowsEach * b.rowsEach // so that its rows fill whole bundles
 	b.bundles = make([]bundle, (rows+b.rowsEach-1)/b.rowsEach)
-	err := b.each(ctx, len(b.bundles), 1+(1<<14)/b.units, func(first, end int) {
+	err := parallel.Ranges(ctx, b.threads, len(b.bundles), 1+(1<<14)/b.units, func(first, end int) {
 		patterns := make([]uint8, b.tile)
 		for i := first; i < end; i++ {
 			b.bundles[i] = b.newBundle(i*b.rowsEach, min(b.rowsEach, rows-i*b.rowsEach), patterns)
@@ -87,7 +87,7 @@ func (b *buckets) bucket(pattern int) kernel.Place { return kernel.PlaceOf(patte
 func (b *buckets) slot(v int) int { return b.bucketWidth<<b.rowsEach + v%b.batch*b.width }
 
 func (b *buckets) newBundle(first, rows int, patterns []uint8) bundle {
-	made, sets := bundle{rows: rows, tiles: make([]bundleTile, b.tiles)}, make([]matrix.Bits, rows)
+	made, sets := bundle{rows: rows, tiles: make([]bundleTile, b.tiles)}, make(matrix.Digits, rows)
 	for r := range sets {
 		v, digit := (first+r)/len(b.vectors[0]), (first+r)%len(b.vectors[0])
 		sets[r] = b.vectors[v][digit]
@@ -102,11 +102,7 @@ func (b *buckets) newBundle(first, rows int, patterns []uint8) bundle {
 		start := tile * b.tile
 		size := min(b.tile, b.units-start)
 		for unit := 0; unit < size; unit += 8 {
-			var eight uint64 // a pattern in each byte
-			for r, set := range sets {
-				eight |= spreadBits[uint8(set[(start+unit)>>6]>>(unit&63))] << (r & 7)
-			}
-			binary.LittleEndian.PutUint64(patterns[unit:], eight)
+			binary.LittleEndian.PutUint64(patterns[unit:], sets.Eight(start+unit))
 		}
 		made.tiles[tile] = b.sort(patterns[:size], rows)
 		made.tiles[tile].start = start
@@ -159,35 +155,25 @@ func (b *buckets) newFold(rows, digits int) (fold []kernel.Transfer) {
 	return fold
 }
 
-// spreadBits moves bit i of its index to the bottom of byte i.
-var spreadBits = func() (table [256]uint64) {
-	for i := 1; i < len(table); i++ {
-		table[i] = table[i>>1]<<8 | uint64(i&1)
-	}
-	return table
-}()
-
-func (b *buckets) newCounter(k *kernel.Kernel) func([]kernel.Plane, batchVisitor) {
+func (b *buckets) newBatchCounter(k *kernel.Kernel) batchCounter {
 	workspace := make([]kernel.Plane, b.slot(0)+min(len(b.vectors), b.batch)*b.width)
 	perBatch := b.batch * len(b.vectors[0]) / b.rowsEach
-	return func(planes []kernel.Plane, visit batchVisitor) {
-		for first := 0; first < len(b.vectors); first += b.batch {
-			bundles := b.bundles[first/b.batch*perBatch:]
-			counters := workspace[b.slot(0):][:min(b.batch, len(b.vectors)-first)*b.width]
-			clear(counters)
-			for tile := range b.tiles {
-				for i := range min(perBatch, len(bundles)) {
-					bundle, part := &bundles[i], &bundles[i].tiles[tile]
-					if len(part.additions) == 0 {
-						continue
-					}
-					clear(workspace[:b.bucketWidth<<bundle.rows])
-					part.run(k, workspace, planes)
-					k.Sum(&workspace[0], b.folds[bundle.rows][part.digits], 0)
-					k.Sum(&workspace[0], bundle.deliveries, 0)
+	return func(planes []kernel.Plane, first int) []kernel.Plane {
+		bundles := b.bundles[first/b.batch*perBatch:]
+		counters := workspace[b.slot(0):][:min(b.batch, len(b.vectors)-first)*b.width]
+		clear(counters)
+		for tile := range b.tiles {
+			for i := range min(perBatch, len(bundles)) {
+				bundle, part := &bundles[i], &bundles[i].tiles[tile]
+				if len(part.additions) == 0 {
+					continue
 				}
+				clear(workspace[:b.bucketWidth<<bundle.rows])
+				part.run(k, workspace, planes)
+				k.Sum(&workspace[0], b.folds[bundle.rows][part.digits], 0)
+				k.Sum(&workspace[0], bundle.deliveries, 0)
 			}
-			visit(first, counters)
 		}
+		return counters
 	}
 }

@@ -1,7 +1,6 @@
 package contest
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -23,16 +22,18 @@ type Contest struct {
 // New prepares the given distinct candidates, or all for a nil field, for a run
 // of about so many blocks.
 func New(ctx context.Context, losses *matrix.Losses, field []int, question split.Question, blocks int64, work split.Work) (*Contest, error) {
-	c := &Contest{losses: losses, question: question, field: slices.Clone(field)}
-	if field == nil {
-		c.field = question.Ties.Order(losses.Totals)
-	}
 	// The winner of a tie comes last, or first where the rule is optimistic.
-	later := 1
+	c := &Contest{losses: losses, question: question, field: question.Ties.Order(losses.Totals)}
 	if question.Ties == split.Optimistic {
-		later = -1
+		slices.Reverse(c.field)
 	}
-	slices.SortFunc(c.field, func(a, b int) int { return cmp.Or(losses.Totals[a]-losses.Totals[b], later*(a-b)) })
+	if field != nil {
+		wanted := make([]bool, len(losses.Totals))
+		for _, a := range field {
+			wanted[a] = true
+		}
+		c.field = slices.DeleteFunc(c.field, func(a int) bool { return !wanted[a] })
+	}
 	vectors := make([]matrix.Digits, len(c.field))
 	for v, a := range c.field {
 		vectors[v] = losses.Vectors[a]
@@ -66,12 +67,10 @@ type Block struct {
 
 	contest                *Contest
 	kernel                 *kernel.Kernel
-	candidates, capacities func([]kernel.Plane, batchVisitor)
+	candidates, capacities batchCounter
 	least, layerLeast      []kernel.Plane
 	leads, layerLeads      []kernel.Lead
 	counts                 kernel.Counts
-	// These are made once, since a function value made for each block would be garbage.
-	onCandidates, onCapacity batchVisitor
 }
 
 // Gap returns delta times the train capacity times the test capacity, which is
@@ -83,16 +82,14 @@ func Gap(total, trainLoss, train, capacity int) int64 {
 // NewBlock returns a workspace that runs on the given kernel.
 func (c *Contest) NewBlock(k *kernel.Kernel) *Block {
 	b := &Block{
-		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.plan.newCounter(k),
+		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.newBatchCounter(k),
 		least: make([]kernel.Plane, c.candidates.width), layerLeast: make([]kernel.Plane, c.candidates.width),
 	}
-	b.onCandidates = b.race
-	b.onCapacity = func(_ int, train []kernel.Plane) { k.Read(&b.counts, train) }
 	for lane := range b.Train {
 		b.Train[lane] = c.question.Train * c.losses.Scale
 	}
 	if c.capacities != nil {
-		b.capacities = c.capacities.plan.newCounter(k)
+		b.capacities = c.capacities.newBatchCounter(k)
 	}
 	return b
 }
@@ -101,7 +98,7 @@ func (b *Block) measureTrain() {
 	if b.capacities == nil {
 		return
 	}
-	b.capacities(b.Planes, b.onCapacity)
+	b.kernel.Read(&b.counts, b.capacities(b.Planes, 0))
 	for lane := range b.Train {
 		b.Train[lane] = b.counts.At(uint8(lane))
 	}
@@ -116,7 +113,9 @@ func (b *Block) Judge(lanes int) {
 		}
 	}
 	b.leads = b.leads[:0]
-	b.candidates(b.Planes, b.onCandidates)
+	for first := 0; first < len(b.contest.field); first += b.contest.candidates.batch {
+		b.race(first, b.candidates(b.Planes, first))
+	}
 	b.kernel.Read(&b.Least, b.least)
 	b.settle(kernel.FirstLanes(lanes))
 }

@@ -43,6 +43,13 @@ func (e *Exceedances) Add(gaps []int64, train *[kernel.Lanes]int) {
 	}
 }
 
+// AddAlike counts splits that have one gap and one train capacity.
+func (e *Exceedances) AddAlike(gap int64, train int, splits int64) {
+	for i, least := range e.leastGaps(train) {
+		e.Hits[i] += splits &^ ((gap - least) >> 63)
+	}
+}
+
 func (e *Exceedances) leastGaps(train int) []int64 {
 	entry := &e.remembered[uint32(train)/uint32(e.losses.Scale)%uint32(len(e.remembered))]
 	if entry.train != train {

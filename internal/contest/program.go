@@ -9,7 +9,6 @@ import (
 	"runtime"
 
 	"github.com/overfit/overfit/internal/kernel"
-	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -18,34 +17,18 @@ import (
 // plans is cheaper: a tree where they resemble each other, and buckets where
 // they do not. The counts are the same.
 type Program struct {
-	width int // digits in a counter
-	plan  plan
+	*job
+	plan
 }
 
 type plan interface {
 	build(context.Context) error
-	// newCounter returns a function that counts batch after batch, for one thread.
-	newCounter(*kernel.Kernel) func(planes []kernel.Plane, visit batchVisitor)
+	newBatchCounter(*kernel.Kernel) batchCounter
 }
 
-// A batchVisitor sees the counters of the vectors from first on, end to end.
-type batchVisitor = func(first int, counters []kernel.Plane)
-
-// A Counter calls visit with each vector's train losses, in order, for the
-// splits in the planes. It belongs to one thread.
-type Counter func(planes []kernel.Plane, visit func(v int, losses []kernel.Plane))
-
-// NewCounter returns a counter that runs on the given kernel.
-func (p *Program) NewCounter(k *kernel.Kernel) Counter {
-	count := p.plan.newCounter(k)
-	return func(planes []kernel.Plane, visit func(int, []kernel.Plane)) {
-		count(planes, func(v int, counters []kernel.Plane) {
-			for ; len(counters) > 0; v, counters = v+1, counters[p.width:] {
-				visit(v, counters[:p.width])
-			}
-		})
-	}
-}
+// A batchCounter returns, end to end, the train losses of the batch of vectors
+// that starts with first. It must be given the batches in order, on one thread.
+type batchCounter func(planes []kernel.Plane, first int) []kernel.Plane
 
 // A job is what both plans are made from.
 type job struct {
@@ -53,6 +36,7 @@ type job struct {
 	units   int
 	width   int // digits in a counter
 	threads int
+	batch   int // set by the plan that is built
 }
 
 // batchFor returns how many vectors visit every tile of planes before the next
@@ -76,7 +60,7 @@ const (
 
 // Compile plans for a run of about so many blocks. largest is the greatest total.
 func Compile(ctx context.Context, vectors []matrix.Digits, units, largest int, blocks int64, work split.Work) (*Program, error) {
-	j := job{vectors: vectors, units: units, width: max(1, bits.Len(uint(largest))), threads: work.Threads}
+	j := &job{vectors: vectors, units: units, width: max(1, bits.Len(uint(largest))), threads: work.Threads}
 	// A plan takes up to twice the table's memory, and an analysis makes several in
 	// turn. Left to itself, the collector would let them pile up.
 	if int64(len(vectors))*int64(len(vectors[0]))*int64(units) > 1<<27 {
@@ -90,7 +74,7 @@ func Compile(ctx context.Context, vectors []matrix.Digits, units, largest int, b
 	if buckets := planBuckets(j); buckets.cost < tree.cost {
 		cheaper = buckets
 	}
-	return &Program{j.width, cheaper}, cheaper.build(ctx)
+	return &Program{j, cheaper}, cheaper.build(ctx)
 }
 
 // A pass adds planes of one tile to the counters of a workspace.
@@ -104,12 +88,4 @@ func (p *pass) run(k *kernel.Kernel, workspace, planes []kernel.Plane) {
 	if len(p.additions) > 0 {
 		k.Add(&workspace[0], &planes[p.start], &p.offsets[0], p.additions)
 	}
-}
-
-// each runs do on ranges of the numbers below n, in parallel.
-func (j job) each(ctx context.Context, n, perTask int, do func(first, end int)) error {
-	return parallel.Each(ctx, split.Work{Threads: j.threads}, (n+perTask-1)/perTask, func(task int) error {
-		do(task*perTask, min(n, (task+1)*perTask))
-		return nil
-	})
 }

@@ -15,6 +15,7 @@ type Sampler struct {
 	units, train int
 	strata       []int
 	densities    []kernel.Density
+	sizes        [kernel.Lanes]int32 // of the train side in a stratum
 }
 
 // NewSampler returns a sampler of splits with so many train units.
@@ -26,6 +27,9 @@ func NewSampler(k *kernel.Kernel, losses *matrix.Losses, train int) *Sampler {
 	for _, size := range s.strata {
 		s.densities = append(s.densities, kernel.DensityFor(size, float64(size)*float64(train)/float64(s.units)))
 	}
+	for lane := range s.sizes {
+		s.sizes[lane] = int32(train)
+	}
 	return s
 }
 
@@ -33,22 +37,24 @@ func NewSampler(k *kernel.Kernel, losses *matrix.Losses, train int) *Sampler {
 // ready for the block's other random choices.
 func (s *Sampler) Splits(planes []kernel.Plane, seed uint64, block int64) {
 	s.Seed(seed, uint64(block))
-	var phases, sizes [kernel.Lanes]int32
-	if len(s.strata) > 1 {
-		for lane := range phases {
-			phases[lane] = int32(s.Below(uint64(s.units)))
-		}
+	if len(s.strata) == 1 {
+		s.Draw(planes, s.densities[0], &s.sizes)
+		return
+	}
+	var phases [kernel.Lanes]int32
+	for lane := range phases {
+		phases[lane] = int32(s.Below(uint64(s.units)))
 	}
 	for i, size := range s.strata {
 		share := int64(size) * int64(s.train)
 		whole, part := int32(share/int64(s.units)), int32(share%int64(s.units))
-		for lane := range sizes {
+		for lane := range phases {
 			phases[lane] -= part
 			borrowed := phases[lane] >> 31 // -1 rounds the share up
 			phases[lane] += borrowed & int32(s.units)
-			sizes[lane] = whole - borrowed
+			s.sizes[lane] = whole - borrowed
 		}
-		s.Draw(planes[:size], s.densities[i], &sizes)
+		s.Draw(planes[:size], s.densities[i], &s.sizes)
 		planes = planes[size:]
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 )
 
@@ -22,7 +23,7 @@ const lost, gained = 0, 1
 // A tree uses similarity: it counts each vector from its nearest earlier
 // neighbour, its parent, and visits only the units on which the two differ.
 type tree struct {
-	job
+	*job
 	cost    float64
 	parents []int // -1 counts from nothing
 	tile    int   // planes in a tile
@@ -30,8 +31,8 @@ type tree struct {
 
 	// The workspace holds a batch of counters in each of its areas. The first
 	// batch keeps its area, for the anchors' sake, and the rest take turns.
-	batch, areas int
-	batches      []treeBatch
+	areas   int
+	batches []treeBatch
 }
 
 // A treeBatch finds parent + gained - lost, where -lost is 1 plus the inverse of lost.
@@ -43,14 +44,14 @@ type treeBatch struct {
 
 // planTree spends on the search for parents about a tenth of what the blocks
 // would cost without them.
-func planTree(ctx context.Context, j job, blocks int64) (*tree, error) {
+func planTree(ctx context.Context, j *job, blocks int64) (*tree, error) {
 	t := &tree{job: j, parents: make([]int, len(j.vectors))}
 	reach := int(min(window, max(1, blocks/2)))
 	if !t.promising(reach) {
 		reach = 0
 	}
 	distances := make([]int, len(j.vectors))
-	err := j.each(ctx, len(j.vectors), 16, func(first, end int) {
+	err := parallel.Ranges(ctx, j.threads, len(j.vectors), 16, func(first, end int) {
 		for v := first; v < end; v++ {
 			t.parents[v], distances[v] = t.nearest(v, reach)
 		}
@@ -141,7 +142,7 @@ func (t *tree) build(ctx context.Context) error {
 		t.batches[i].passes = [2][]pass{make([]pass, t.tiles), make([]pass, t.tiles)}
 	}
 	empty := matrix.NewBits(t.tile)
-	err := t.each(ctx, len(t.batches)*t.tiles, 8, func(first, end int) {
+	err := parallel.Ranges(ctx, t.threads, len(t.batches)*t.tiles, 8, func(first, end int) {
 		var spare []kernel.Offset
 		for task := first; task < end; task++ {
 			for direction, passes := range t.batches[task/t.tiles].passes {
@@ -219,25 +220,23 @@ func (t *tree) linkParents(b *treeBatch, first int) {
 	}
 }
 
-func (t *tree) newCounter(k *kernel.Kernel) func([]kernel.Plane, batchVisitor) {
+func (t *tree) newBatchCounter(k *kernel.Kernel) batchCounter {
 	workspace := make([]kernel.Plane, min(len(t.vectors), t.areas*t.batch)*t.width)
-	return func(planes []kernel.Plane, visit batchVisitor) {
-		for i := range t.batches {
-			b, first, carry := &t.batches[i], i*t.batch, uint64(0)
-			counters := workspace[t.slot(first):][:min(t.batch, len(t.vectors)-first)*t.width]
-			clear(counters)
-			if b.subtracts {
-				for tile := range t.tiles {
-					b.passes[lost][tile].run(k, workspace, planes)
-				}
-				k.Invert(counters, &kernel.AllLanes)
-				carry = 1<<64 - 1
-			}
+	return func(planes []kernel.Plane, first int) []kernel.Plane {
+		b, carry := &t.batches[first/t.batch], uint64(0)
+		counters := workspace[t.slot(first):][:min(t.batch, len(t.vectors)-first)*t.width]
+		clear(counters)
+		if b.subtracts {
 			for tile := range t.tiles {
-				b.passes[gained][tile].run(k, workspace, planes)
+				b.passes[lost][tile].run(k, workspace, planes)
 			}
-			k.Sum(&workspace[0], b.inherits, carry)
-			visit(first, counters)
+			k.Invert(counters, &kernel.AllLanes)
+			carry = 1<<64 - 1
 		}
+		for tile := range t.tiles {
+			b.passes[gained][tile].run(k, workspace, planes)
+		}
+		k.Sum(&workspace[0], b.inherits, carry)
+		return counters
 	}
 }

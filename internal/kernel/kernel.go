@@ -46,19 +46,16 @@ func (p *Plane) Flip(lane uint8) { p[lane>>6] ^= 1 << (lane & 63) }
 func (p *Plane) Empty() bool { return p[0]|p[1]|p[2]|p[3] == 0 }
 
 // Count returns the number of lanes that are set.
-func (p *Plane) Count() int {
-	return bits.OnesCount64(p[0]) + bits.OnesCount64(p[1]) + bits.OnesCount64(p[2]) + bits.OnesCount64(p[3])
+func (p *Plane) Count() int { return p.CountWithin(p) }
+
+// CountWithin returns the number of lanes that are set in both planes.
+func (p *Plane) CountWithin(q *Plane) int {
+	return bits.OnesCount64(p[0]&q[0]) + bits.OnesCount64(p[1]&q[1]) + bits.OnesCount64(p[2]&q[2]) + bits.OnesCount64(p[3]&q[3])
 }
 
-// And returns the lanes that are set in both planes.
-func (p Plane) And(q Plane) Plane { return Plane{p[0] & q[0], p[1] & q[1], p[2] & q[2], p[3] & q[3]} }
-
-// Or returns the lanes that are set in either plane.
-func (p Plane) Or(q Plane) Plane { return Plane{p[0] | q[0], p[1] | q[1], p[2] | q[2], p[3] | q[3]} }
-
-// Without returns the lanes that are set in p and not in q.
-func (p Plane) Without(q Plane) Plane {
-	return Plane{p[0] &^ q[0], p[1] &^ q[1], p[2] &^ q[2], p[3] &^ q[3]}
+// Include sets the lanes of another plane.
+func (p *Plane) Include(q *Plane) {
+	p[0], p[1], p[2], p[3] = p[0]|q[0], p[1]|q[1], p[2]|q[2], p[3]|q[3]
 }
 
 // All yields the lanes that are set.

@@ -49,7 +49,7 @@ func (s *Source) sweep(planes []Plane) (open Plane) {
 	digits := max(1, bits.Len(uint(len(planes)-1)))
 	clear(r.positions[digits*sweptRounds:])
 	// A round costs as much as this many single tries that land on a plane.
-	worthwhile := (len(planes) + 30) << digits / (12 * len(planes))
+	worthwhile := (len(planes) + 30) << digits / (7 * len(planes))
 
 	k.transpose(&r.debts)
 	lacksOnes, debt := &r.debts[0], r.debts[1:2+bits.Len(uint(len(planes)))]

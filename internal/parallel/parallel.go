@@ -60,3 +60,11 @@ func Each(ctx context.Context, work split.Work, tasks int, do func(task int) err
 	_, err := Run(ctx, work, int64(tasks), func() any { return nil }, func(_ any, task int64) error { return do(int(task)) })
 	return err
 }
+
+// Ranges is [Each] for the numbers below n, so many to a task. It reports no progress.
+func Ranges(ctx context.Context, threads, n, perTask int, do func(first, end int)) error {
+	return Each(ctx, split.Work{Threads: threads}, (n+perTask-1)/perTask, func(task int) error {
+		do(task*perTask, min(n, (task+1)*perTask))
+		return nil
+	})
+}
