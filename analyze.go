@@ -37,26 +37,21 @@ type Result struct {
 
 // Analyze studies the choice of the best candidate of a table.
 func Analyze(ctx context.Context, table *matrix.Table, options Options) (Result, error) {
+	r := Result{Table: table}
+	if err := r.begin(options); err != nil {
+		return Result{}, err
+	}
 	losses, err := table.Losses()
 	if err != nil {
 		return Result{}, err
 	}
-	question, err := options.question(losses)
-	if err != nil {
+	r.Strata = len(losses.Strata)
+	// The choice comes first, since a method that is out of reach must be refused at once.
+	if r.Answer, r.Procedure, err = choose(ctx, losses, options); err != nil {
 		return Result{}, err
 	}
-	r := Result{Table: table, Strata: len(losses.Strata)}
 	if err := r.judge(ctx, losses, options); err != nil {
 		return Result{}, err
-	}
-	question.Uniform = question.Uniform && options.Method != Recurrent
-	answer, procedure, err := solve(ctx, losses, question, options)
-	if err != nil {
-		return Result{}, err
-	}
-	r.Procedure, r.Answer = procedure, answer.PerColumn(losses.Duplicates, question.Ties)
-	if options.Uniform && !question.Uniform {
-		r.warn("no_uniform", "The recurrent method does not give R; --method auto does.")
 	}
 	if err := r.expect(ctx, losses, options); err != nil {
 		return Result{}, err

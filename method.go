@@ -73,6 +73,9 @@ func solve(ctx context.Context, losses *matrix.Losses, question split.Question, 
 			return answer, Procedure{Method: Method(plan.Method), Question: question}, err
 		}
 	}
+	if options.Rare && losses.Set == nil {
+		return split.Answer{}, Procedure{}, montecarlo.ErrCannotAim
+	}
 	sampled, err := montecarlo.Run(ctx, losses, question, montecarlo.Settings{Splits: options.Splits, Seed: options.Seed, Work: options.Work})
 	if err == nil && options.Rare {
 		err = montecarlo.Sharpen(ctx, losses, question, sampled.Q, montecarlo.Settings{Seed: options.Seed, Work: options.Work})

@@ -35,15 +35,20 @@ func (o Options) settings() estimate.Settings {
 	return estimate.Settings{Confidence: o.confidence(), Seed: o.Seed, Work: o.Work}
 }
 
+// begin names the winner and the baseline.
+func (r *Result) begin(options Options) (err error) {
+	r.Winner, r.Confidence = r.Table.Best(), options.confidence()
+	if options.Baseline != "" {
+		r.Gain = new(Gain)
+		r.Gain.Baseline, err = findColumn(r.Table, options.Baseline)
+	}
+	return err
+}
+
 // judge finds the bounds and the contenders.
 func (r *Result) judge(ctx context.Context, losses *matrix.Losses, options Options) (err error) {
 	settings := options.settings()
-	r.Winner, r.Confidence = r.Table.Best(), settings.Confidence
-	if options.Baseline != "" {
-		r.Gain = new(Gain)
-		if r.Gain.Baseline, err = findColumn(r.Table, options.Baseline); err != nil {
-			return err
-		}
+	if r.Gain != nil {
 		if r.Gain.Bound, err = estimate.Gain(ctx, losses, r.Winner, r.Gain.Baseline, settings); err != nil {
 			return err
 		}

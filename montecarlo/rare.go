@@ -15,6 +15,10 @@ import (
 	"github.com/overfit/overfit/split"
 )
 
+// ErrCannotAim is the answer of [Sharpen] outside the papers' model.
+var ErrCannotAim = errors.New("rare events can be aimed at only with scores of 0 or 1, and neither groups nor strata: " +
+	"leave out --rare, or pass --threshold X")
+
 // Sharpen replaces each estimate of Q whose relative error is above 5% by one
 // from splits that are drawn on purpose to overfit. It needs the papers' plain
 // 0/1 losses.
@@ -29,7 +33,7 @@ import (
 // a second of work is spent. What is too small to draw goes into the interval.
 func Sharpen(ctx context.Context, losses *matrix.Losses, question split.Question, q []split.Quantity, settings Settings) error {
 	if losses.Set == nil {
-		return errors.New("rare events can be aimed at only with scores of 0 or 1, and neither groups nor strata: leave out --rare, or pass --threshold X")
+		return ErrCannotAim
 	}
 	var ready *contest.Contest
 	for i, plain := range q {
