@@ -9,6 +9,7 @@ import (
 
 	"github.com/overfit/overfit/bound"
 	"github.com/overfit/overfit/matrix"
+	"github.com/overfit/overfit/montecarlo"
 	"github.com/overfit/overfit/split"
 )
 
@@ -133,6 +134,9 @@ func (c *Comparison) findTruth(ctx context.Context, losses *matrix.Losses, quest
 		options.Method = Auto
 	}
 	uniform, procedure, err := solve(ctx, losses, question, options)
+	if procedure.Rare = procedure.Method == MonteCarlo; procedure.Rare && err == nil {
+		err = montecarlo.Sharpen(ctx, losses, question, split.Answer{R: uniform.R}, montecarlo.Settings{Seed: options.Seed, Work: options.Work})
+	}
 	truth.R, c.UniformProcedure = uniform.R, procedure
 	return truth, err
 }
@@ -142,12 +146,13 @@ func (c *Comparison) addLevel(catalog *bound.Catalog, eps split.Eps, q, r split.
 	for _, value := range level.Values {
 		level.Ratios = append(level.Ratios, bound.Ratio(value.Quantity, q))
 	}
-	if factors, err := catalog.Factors(eps, q); err == nil {
+	// R2 is at least 1, unless the sampled profile misses the candidates behind a rare Q.
+	if factors, err := catalog.Factors(eps, q); err == nil && (q.Kind != split.Estimate || factors.R2.Value >= 0.9-3*factors.R2.Stderr) {
 		level.Factors = &factors
 	} else {
 		code, reason := "no_ratio", "Q is 0, so there are no ratios or factors"
 		if !math.IsInf(q.Log(), -1) {
-			code, reason = "no_factors", "no candidate that a plain sampled split chose can overfit, so there are no factors"
+			code, reason = "no_factors", "Q comes from candidates that no plain sampled split chose, so there are no factors"
 		} else if q.Kind == split.Estimate {
 			reason = "no sampled split overfitted, so there are no ratios or factors"
 		}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/overfit/overfit"
@@ -62,6 +63,22 @@ func TestBoundsBesideTheOracle(t *testing.T) {
 		if truth.Q(at).Cmp(risk) > 0 || truth.Q(at.Sub(at, big.NewRat(1, 100))).Cmp(risk) <= 0 && at.Sign() >= 0 {
 			t.Fatalf("%v, %+v: the quantile is not %v", columns, options, got.Quantile.Eps)
 		}
+	}
+}
+
+// The second candidate wins too seldom to be sampled, yet it makes nearly all of a far Q.
+func TestNoFactorsFromAProfileThatMissesARareQ(t *testing.T) {
+	errs := func(from, to int) string {
+		return strings.Repeat("0", from) + strings.Repeat("1", to-from) + strings.Repeat("0", 400-to)
+	}
+	table, _ := matrix.FromErrors(errs(0, 60), errs(100, 230))
+	options := overfit.Options{Method: overfit.MonteCarlo, Splits: 1000, Eps: []split.Eps{split.NewEps(1, 20), split.NewEps(29, 100)}}
+	got, err := overfit.Bounds(t.Context(), table, overfit.BoundsOptions{Options: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if near, far := got.Levels[0], got.Levels[1]; near.Factors == nil || far.Factors != nil || far.Q.Value == 0 || far.R.Value == 0 {
+		t.Errorf("near %+v, far %+v", near.Factors, far)
 	}
 }
 

@@ -56,7 +56,7 @@ type Procedure struct {
 	Seed      uint64
 	Dropped   int
 	DropBound float64
-	Rare      bool // a small Q may come from aimed splits
+	Rare      bool // a small Q or R may come from aimed splits
 }
 
 // solve answers the question about the distinct candidates, by the method of
@@ -78,7 +78,7 @@ func solve(ctx context.Context, losses *matrix.Losses, question split.Question, 
 	}
 	sampled, err := montecarlo.Run(ctx, losses, question, montecarlo.Settings{Splits: options.Splits, Seed: options.Seed, Work: options.Work})
 	if err == nil && options.Rare {
-		err = montecarlo.Sharpen(ctx, losses, question, sampled.Q, montecarlo.Settings{Seed: options.Seed, Work: options.Work})
+		err = montecarlo.Sharpen(ctx, losses, question, sampled.Answer, montecarlo.Settings{Seed: options.Seed, Work: options.Work})
 	}
 	return sampled.Answer, Procedure{
 		Method: MonteCarlo, Question: question,

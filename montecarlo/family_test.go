@@ -32,12 +32,27 @@ func TestAimedDrawsMatchTheExactFamiliesFarInTheTail(t *testing.T) {
 		question := split.Question{Sizes: split.Sizes{Items: c.items, Train: c.items / 2}, Ties: split.Pessimistic, Eps: []split.Eps{c.eps}}
 		want := must(family.Solve(t.Context(), c.Family, question, family.Options{})).Q[0]
 		q := []split.Quantity{{Kind: split.Estimate, Stderr: 1, High: 2}}
-		if err := montecarlo.Sharpen(t.Context(), losses, question, q, montecarlo.Settings{}); err != nil {
+		if err := montecarlo.Sharpen(t.Context(), losses, question, split.Answer{Q: q}, montecarlo.Settings{}); err != nil {
 			t.Fatal(err)
 		}
 		if got := q[0]; math.Abs(got.Log()-want.Log()) > 0.1 || got.Stderr > 0.05*got.Value || want.Value > 1e-10 {
 			t.Errorf("%+v: got %+v, want %v", c, got, want.Value)
 		}
+	}
+}
+
+// R of a neighbourhood has a formula too.
+func TestAimedDrawsFindARareR(t *testing.T) {
+	neighborhood := family.Neighborhood{Base: 60, Size: 40}
+	losses := must(must(family.Table(neighborhood, 200)).Losses())
+	question := split.Question{Sizes: split.Sizes{Items: 200, Train: 100}, Ties: split.Pessimistic, Eps: []split.Eps{split.NewEps(45, 100)}, Uniform: true}
+	want := must(family.Solve(t.Context(), neighborhood, question, family.Options{})).R[0]
+	answer := must(montecarlo.Run(t.Context(), losses, question, montecarlo.Settings{Splits: 1000})).Answer
+	if err := montecarlo.Sharpen(t.Context(), losses, question, answer, montecarlo.Settings{}); err != nil {
+		t.Fatal(err)
+	}
+	if got := answer.R[0]; math.Abs(got.Value-want.Value) > 4*got.Stderr || got.Stderr > 0.05*got.Value || want.Value > 1e-10 {
+		t.Errorf("got %+v, want %v", got, want.Value)
 	}
 }
 

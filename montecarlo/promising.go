@@ -16,36 +16,52 @@ import (
 
 // A mixture is the law of a candidate and a split that is promising for it.
 type mixture struct {
-	set        *matrix.Set
-	best       int
-	parts      []part
-	cumulative []float64 // their shares, summed
-	logTotal   float64   // the sum over the candidates of P[promising]
-	omitted    float64   // a bound on what the parts leave out, as a share of that sum
+	set         *matrix.Set
+	event, best int
+	threshold   func(errors int) int // the most train errors with which a candidate overfits
+	parts       []part
+	cumulative  []float64 // their shares, summed
+	logTotal    float64   // the sum over the candidates of P[promising]
+	omitted     float64   // a bound on what the parts leave out, as a share of that sum
 }
 
-// A part holds the candidates that stand alike to the best one, with one number
+// A part holds the candidates that stand alike to their rival, with one number
 // of train errors. Given that number, the train items among their own errors, I,
-// and among the best's own errors, J, are independent. They tie or win if I <= J.
+// and among the rival's own errors, J, are independent. They tie or win if I <= J.
 type part struct {
 	members     []int
 	trainErrors int
 	i, j        hypergeom.Dist
 }
 
-func newMixture(ctx context.Context, set *matrix.Set, best int, sizes split.Sizes, eps split.Eps) (*mixture, error) {
-	type standing struct{ errors, own int }
+// rival returns the candidate that a promising split lets another tie or beat.
+// R asks for no win, and any candidate ties with itself.
+func (m *mixture) rival(a int) int {
+	if m.event == anyOverfits {
+		return a
+	}
+	return m.best
+}
+
+func newMixture(ctx context.Context, set *matrix.Set, event int, sizes split.Sizes, eps split.Eps) (*mixture, error) {
+	order := split.Pessimistic.Order(set.Errors)
+	m := &mixture{
+		set: set, event: event, best: order[0], logTotal: math.Inf(-1),
+		threshold: func(errors int) int { return sizes.Threshold(errors, eps) },
+	}
+	type standing struct{ errors, own, rivalOwn int }
 	var standings []standing
 	members := map[standing][]int{}
-	for _, a := range split.Pessimistic.Order(set.Errors) {
-		key := standing{set.Errors[a], (set.Vectors[a].Distance(set.Vectors[best]) + set.Errors[a] - set.Errors[best]) / 2}
+	for _, a := range order {
+		rival := m.rival(a)
+		apart, behind := set.Vectors[a].Distance(set.Vectors[rival]), set.Errors[a]-set.Errors[rival]
+		key := standing{set.Errors[a], (apart + behind) / 2, (apart - behind) / 2}
 		if members[key] == nil {
 			standings = append(standings, key)
 		}
 		members[key] = append(members[key], a)
 	}
 
-	m := &mixture{set: set, best: best, logTotal: math.Inf(-1)}
 	negligible := math.Log(1e-5 / float64(len(set.Errors)))
 	var logWeights, logOmitted []float64
 	for _, key := range standings {
@@ -54,8 +70,8 @@ func newMixture(ctx context.Context, set *matrix.Set, best int, sizes split.Size
 		}
 		law := hypergeom.Dist{Items: sizes.Items, Marked: key.errors, Drawn: sizes.Train}
 		low, high := law.Support()
-		logMembers, rivalOwn := math.Log(float64(len(members[key]))), key.own-key.errors+set.Errors[best]
-		for s := min(high, sizes.Threshold(key.errors, eps)); s >= low; s-- {
+		logMembers := math.Log(float64(len(members[key])))
+		for s := min(high, m.threshold(key.errors)); s >= low; s-- {
 			if rest := law.LogCDF(s); rest < m.logTotal+negligible {
 				logOmitted = append(logOmitted, logMembers+rest)
 				break
@@ -63,7 +79,7 @@ func newMixture(ctx context.Context, set *matrix.Set, best int, sizes split.Size
 			p := part{
 				members: members[key], trainErrors: s,
 				i: hypergeom.Dist{Items: key.errors, Marked: key.own, Drawn: s},
-				j: hypergeom.Dist{Items: sizes.Items - key.errors, Marked: rivalOwn, Drawn: sizes.Train - s},
+				j: hypergeom.Dist{Items: sizes.Items - key.errors, Marked: key.rivalOwn, Drawn: sizes.Train - s},
 			}
 			if _, weights, logScale := p.wins(); weights != nil {
 				logWeight := logMembers + law.LogProb(s) + logScale + math.Log(floats.Sum(weights))
@@ -115,7 +131,7 @@ func (p *part) wins() (top int, weights []float64, logScale float64) {
 	}
 }
 
-// kinds counts the items on which neither errs, the best alone, the candidate alone, and both.
+// kinds counts the items on which neither errs, the rival alone, the candidate alone, and both.
 func (p *part) kinds() [4]int {
 	return [4]int{p.j.Items - p.j.Marked, p.j.Marked, p.i.Marked, p.i.Items - p.i.Marked}
 }

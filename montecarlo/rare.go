@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"sort"
+	"sync"
 
 	"github.com/overfit/overfit/internal/contest"
 	"github.com/overfit/overfit/internal/kernel"
@@ -19,9 +20,9 @@ import (
 var ErrCannotAim = errors.New("rare events can be aimed at only with scores of 0 or 1, and neither groups nor strata: " +
 	"leave out --rare, or pass --threshold X")
 
-// Sharpen replaces each estimate of Q whose relative error is above 5% by one
-// from splits that are drawn on purpose to overfit. It needs the papers' plain
-// 0/1 losses.
+// Sharpen replaces each estimate of Q or R whose relative error is above 5% by
+// one from splits that are drawn on purpose to overfit. It needs the papers'
+// plain 0/1 losses.
 //
 // Call a split promising for a candidate if the candidate overfits on it, and
 // ties or beats the overall best. A chosen candidate that overfits does both, so
@@ -29,40 +30,50 @@ var ErrCannotAim = errors.New("rare events can be aimed at only with scores of 0
 //	Q = sum over a of P[promising for a] P[a is chosen | promising for a]
 //
 // The first factor is a pair formula, and the splits behind it are easy to draw.
-// Candidates are drawn in proportion to it until Q is known to 2.5%, or about half
-// a second of work is spent. What is too small to draw goes into the interval.
-func Sharpen(ctx context.Context, losses *matrix.Losses, question split.Question, q []split.Quantity, settings Settings) error {
+// R is the same sum where overfitting alone makes a split promising, and one of
+// the candidates that overfit is chosen by lot (Karp and Luby, 1983).
+//
+// Candidates are drawn in proportion to the first factor until the sum is known
+// to 2.5%, or about half a second of work is spent. What is too small to draw
+// goes into the interval.
+func Sharpen(ctx context.Context, losses *matrix.Losses, question split.Question, answer split.Answer, settings Settings) error {
 	if losses.Set == nil {
 		return ErrCannotAim
 	}
-	var ready *contest.Contest
-	for i, plain := range q {
-		if plain.Stderr <= 0.05*plain.Value {
-			continue
-		}
-		mixture, err := newMixture(ctx, losses.Set, losses.Best(), question.Sizes, question.Eps[i])
-		if err != nil {
-			return err
-		}
-		if len(mixture.parts) == 0 {
-			q[i] = split.Exactly(new(big.Rat)) // no split is promising
-			continue
-		}
-		if ready == nil {
-			if ready, err = contest.New(ctx, losses, nil, split.Question{Sizes: question.Sizes, Ties: question.Ties}, 32, settings.Work); err != nil {
+	ready := sync.OnceValues(func() (*contest.Contest, error) {
+		return contest.New(ctx, losses, nil, split.Question{Sizes: question.Sizes, Ties: question.Ties}, 32, settings.Work)
+	})
+	for event, estimates := range [][]split.Quantity{chosenOverfits: answer.Q, anyOverfits: answer.R} {
+		for i, plain := range estimates {
+			if plain.Stderr <= 0.05*plain.Value {
+				continue
+			}
+			mixture, err := newMixture(ctx, losses.Set, event, question.Sizes, question.Eps[i])
+			if err != nil {
 				return err
 			}
-		}
-		aimed, err := mixture.estimate(ctx, ready, losses, settings)
-		if err != nil {
-			return err
-		}
-		if aimed.High-aimed.Low < plain.High-plain.Low {
-			q[i] = aimed
+			if len(mixture.parts) == 0 {
+				estimates[i] = split.Exactly(new(big.Rat)) // no split is promising
+				continue
+			}
+			field, err := ready()
+			if err != nil {
+				return err
+			}
+			aimed, err := mixture.estimate(ctx, field, losses, settings)
+			if err != nil {
+				return err
+			}
+			if aimed.High-aimed.Low < plain.High-plain.Low {
+				estimates[i] = aimed
+			}
 		}
 	}
 	return nil
 }
+
+// The events whose chances are Q and R.
+const chosenOverfits, anyOverfits = 0, 1
 
 // A hunter is one thread's workspace.
 type hunter struct {
@@ -116,7 +127,7 @@ func (h *hunter) hunt(m *mixture) {
 
 		// Knuth's selection sampling, within each of the four kinds of item.
 		left, wanted := part.kinds(), part.draw(h.rng)
-		own, rival := m.set.Vectors[a], m.set.Vectors[m.best]
+		own, rival := m.set.Vectors[a], m.set.Vectors[m.rival(a)]
 		for item := range h.block.Planes {
 			kind := own[item>>6]>>(item&63)&1<<1 | rival[item>>6]>>(item&63)&1
 			taken := uint64(int(h.chooser.source.Below(uint64(left[kind])))-wanted[kind]) >> 63
@@ -124,6 +135,14 @@ func (h *hunter) hunt(m *mixture) {
 			left[kind]--
 			wanted[kind] -= int(taken)
 		}
+	}
+	if m.event == anyOverfits {
+		for _, overfitting := range h.block.CountWithin(m.threshold) {
+			if h.chooser.source.Below(uint64(overfitting)) == 0 {
+				h.hits++
+			}
+		}
+		return
 	}
 	h.block.Judge(kernel.Lanes)
 	for lane, a := range h.chooser.choose(h.block.Leaders) {

@@ -120,6 +120,23 @@ func (b *Block) Judge(lanes int) {
 	b.settle(kernel.FirstLanes(lanes))
 }
 
+// CountWithin returns, in no order of lanes, how many candidates have a train
+// loss of at most the limit for their total.
+func (b *Block) CountWithin(limit func(total int) int) (within [kernel.Lanes]int32) {
+	c, width := b.contest, len(b.least)
+	for first := 0; first < len(c.field); first += c.candidates.batch {
+		counters := b.candidates(b.Planes, first)
+		for i := range len(counters) / width {
+			b.kernel.Read(&b.counts, counters[i*width:][:width])
+			beyond := int32(max(0, 1+limit(c.losses.Totals[c.field[first+i]])))
+			for lane, loss := range b.counts.Values() {
+				within[lane] -= (loss - beyond) >> 31
+			}
+		}
+	}
+	return within
+}
+
 // race compares a batch of candidates with those before them.
 func (b *Block) race(first int, counters []kernel.Plane) {
 	if first == 0 {
