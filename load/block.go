@@ -122,13 +122,3 @@ func swap(upper, lower uint64, size uint, mask uint64) (uint64, uint64) {
 	differ := (upper>>size ^ lower) & mask
 	return upper ^ differ<<size, lower ^ differ
 }
-
-// addRun records a candidate's scores on the first count items, from bits or their opposites.
-func (s *sheet) addRun(c *column, count int, ones []uint64, opposite bool) {
-	for w, word := range ones {
-		if opposite {
-			word = ^word
-		}
-		s.addBits(c, 64*w, min(64, count-64*w), word)
-	}
-}

@@ -24,7 +24,7 @@ func (r *rowReader) census() error {
 		}
 		return r.countAhead(r.keys[len(r.item):], errCandidates, func(row *grid.Row) (past, more bool) {
 			names.find(r.candidateKey(row))
-			return names.len() > MaxCandidates, true
+			return names.len() > maxCandidates, true
 		})
 	case r.ids.bytes+4*r.ids.len() >= manyIDBytes && !r.itemsCounted && r.item != nil && (expected == 0 || expected > MaxItems*4/5):
 		if r.itemsCounted = true; r.ids.slots != nil {

@@ -140,7 +140,7 @@ func (r *rowReader) isOdd(cells []string) bool {
 }
 
 func (r *rowReader) padded(row grid.Row) []string {
-	return extend(slices.Clone(row.Cells), len(r.fields))
+	return grid.Pad(slices.Clone(row.Cells), len(r.fields))
 }
 
 // sumsUp reports whether a row that was held back is no item: a total, a mean

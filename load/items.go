@@ -5,9 +5,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // A labelling gives some of the items a label each, such as their group.
@@ -108,52 +105,4 @@ func (s *items) labelsOf(g *labelling, pattern *regexp.Regexp, kind, flag string
 		}
 	}
 	return labels, nil
-}
-
-// plainID undoes what programs do to an id: the ".0" that pandas gives whole
-// numbers, and the guard against formulas.
-func plainID(id string) string {
-	if whole, ok := strings.CutSuffix(id, ".0"); ok && whole != "" && strings.Trim(whole, digits) == "" {
-		return whole
-	}
-	return plainName(id)
-}
-
-// plainName spells a name canonically, and drops the apostrophe that keeps it from being a formula.
-func plainName(name string) string {
-	if name != "" && name[0] == '\'' {
-		if rest := strings.TrimLeft(name, "' "); rest != "" && strings.Contains("=+-@", rest[:1]) {
-			name = name[1:]
-		}
-	}
-	return canonical(name)
-}
-
-// canonical removes the differences that no reader can see: how accents are
-// composed, and no-break spaces. Bytes that are not UTF-8 are spelled out, so
-// that names which differ in them still do.
-func canonical(name string) string {
-	for i := range len(name) {
-		if name[i] >= utf8.RuneSelf {
-			if !utf8.ValidString(name) {
-				quoted := strconv.Quote(name)
-				name = quoted[1 : len(quoted)-1]
-			}
-			return norm.NFC.String(strings.ReplaceAll(name, "\u00a0", " "))
-		}
-	}
-	return name
-}
-
-// lookalike returns another of the names that differs from the given one only
-// in letter case, punctuation, width or leading zeros, or else "".
-func lookalike(name string, count int, nameOf func(int) string) string {
-	fold := func(s string) string { return strings.TrimLeft(keyOf(norm.NFKC.String(s)), "0") }
-	key := fold(name)
-	for k := range count {
-		if other := nameOf(k); other != name && fold(other) == key {
-			return other
-		}
-	}
-	return ""
 }

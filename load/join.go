@@ -2,15 +2,6 @@ package load
 
 import "math/bits"
 
-func (c *column) overlaps(other *column) bool {
-	for word := range min(len(c.wrong), len(other.wrong)) {
-		if c.covered(word)&other.covered(word) != 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // joinFresh files the columns of a finished file. One that continues an earlier
 // column on other items, such as the next task of a model, is joined to it. One
 // that shares items with it is another run, and stays a candidate of its own.

@@ -13,12 +13,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/load/internal/grid"
@@ -143,22 +139,6 @@ func (l *loader) read(stream io.Reader, f file, logsOnly bool) error {
 	})
 }
 
-// openPath opens a file, or standard input, which closing leaves open.
-func openPath(path string) (io.ReadCloser, error) {
-	if path == "-" {
-		return io.NopCloser(os.Stdin), nil
-	}
-	stream, err := os.Open(path)
-	return stream, plainPathError(err)
-}
-
-func plainPathError(err error) error {
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w: check the path", fault.Path, fault.Err)
-	}
-	return err
-}
-
 func withFile(ctx context.Context, path string, use func(*grid.File) error) error {
 	stream, err := openPath(path)
 	if err != nil {
@@ -203,54 +183,4 @@ func (l *loader) put(c *column, item int, score float64, unit string, line int) 
 		l.places[c] = place{item, where}
 	}
 	l.add(c, item, score)
-}
-
-// say adds a sentence to the reading, once.
-func (l *loader) say(format string, args ...any) {
-	if sentence := fmt.Sprintf(format, args...); !slices.Contains(l.input.Reading, sentence) {
-		l.input.Reading = append(l.input.Reading, sentence)
-	}
-}
-
-// warn adds a warning, unless there is one with its code.
-func (l *loader) warn(code, format string, args ...any) {
-	if !slices.ContainsFunc(l.input.Warnings, func(w split.Warning) bool { return w.Code == code }) {
-		l.input.Warnings = append(l.input.Warnings, split.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
-	}
-}
-
-// shorten fits a user's text into so many cells of a terminal, however long it is.
-func shorten(s string, room int) string {
-	if len(s) > 20*room {
-		s = s[:10*room] + s[len(s)-10*room:]
-	}
-	return strings.Clone(text.Shorten(s, room))
-}
-
-// quote prepares a user's text for a message.
-func quote(s string) string { return `"` + shorten(s, 48) + `"` }
-
-// shortName makes a name of a prompt or another long setting.
-func shortName(s string) string { return shorten(strings.Join(strings.Fields(s), " "), 60) }
-
-// list quotes the first few names.
-func list(names []string) string {
-	const few = 4
-	var quoted []string
-	for _, name := range names[:min(len(names), few)] {
-		quoted = append(quoted, quote(name))
-	}
-	if len(names) > few {
-		return strings.Join(quoted, ", ") + " and " + strconv.Itoa(len(names)-few) + " more"
-	}
-	return strings.Join(quoted, ", ")
-}
-
-// otherwise names the flag for the choices that were not taken, if there are any.
-func otherwise(flag string, choices []string, taken string) string {
-	others := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return choice == taken })
-	if len(others) == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" (%s for %s)", flag, list(others))
 }

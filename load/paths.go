@@ -3,6 +3,7 @@ package load
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -158,4 +159,20 @@ func (f file) folder(levels int) string {
 		path = filepath.Dir(path)
 	}
 	return filepath.Base(path)
+}
+
+// openPath opens a file, or standard input, which closing leaves open.
+func openPath(path string) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(os.Stdin), nil
+	}
+	stream, err := os.Open(path)
+	return stream, plainPathError(err)
+}
+
+func plainPathError(err error) error {
+	if fault, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w: check the path", fault.Path, fault.Err)
+	}
+	return err
 }

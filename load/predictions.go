@@ -75,7 +75,7 @@ func (s *survey) findPredictions(y *layout) (bool, error) {
 		values = slices.DeleteFunc(values, func(f *field) bool { return namesProbability(f.name) && f.shares > 0 })
 	}
 	areScores := !slices.ContainsFunc(values, func(f *field) bool { return !f.scoring() || f.outside+f.text > 0 && s.predicts(f, y) })
-	unnamed := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return namesPrediction(f.name) })
+	unnamed := only(values, func(f *field) bool { return !namesPrediction(f.name) })
 	switch {
 	case len(values) == 0 && asked:
 		return false, fmt.Errorf("no column holds the classes of %s: spell predictions and labels alike, or name the predictions with --score", quote(s.title(label)))
@@ -96,7 +96,7 @@ func (s *survey) findPredictions(y *layout) (bool, error) {
 
 func (s *survey) usePredictions(y *layout, values []*field) error {
 	alternatives := values
-	if named := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return f.roles&rolePrediction == 0 }); len(named) > 0 && (y.candidate != nil || s.several) {
+	if named := only(values, func(f *field) bool { return f.roles&rolePrediction != 0 }); len(named) > 0 && (y.candidate != nil || s.several) {
 		values = []*field{slices.MinFunc(named, func(a, b *field) int { return rank(rolePrediction, a.key) - rank(rolePrediction, b.key) })}
 	}
 	if y.candidate != nil && len(values) > 1 {
@@ -117,10 +117,7 @@ func (s *survey) usePredictions(y *layout, values []*field) error {
 	if s.options.Cells == CellsError {
 		return fmt.Errorf("--cells error is for scores, and these are predictions of %s: drop the flag, or pass --ignore %[1]s", quote(s.title(y.label)))
 	}
-	for _, f := range values {
-		f.taken = true
-	}
-	y.values = values
+	y.values = takeAll(values)
 	y.lone = len(values) == 1 && (y.candidate != nil || values[0].roles != 0)
 	if s.meaning = "Correct = equal to " + quote(s.title(y.label)); y.probabilities {
 		s.meaning += fmt.Sprintf(", predicting 1 from %v on", *s.options.Threshold)

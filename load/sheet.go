@@ -8,49 +8,27 @@ import (
 
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/load/internal/grid"
-	"github.com/overfit/overfit/matrix"
 )
 
-// The limits of a table. They are checked before the memory is taken.
+// MaxItems is the most items that a table may have.
+const MaxItems = 10_000_000
+
+// The other limits of a table. All are checked before the memory is taken.
 const (
-	MaxItems       = 10_000_000
-	MaxCandidates  = 1_000_000
-	MaxCells       = 10_000_000_000 // items times candidates, at a bit each
-	MaxGradedCells = 250_000_000    // in the columns that have fractions or repeats, at 8 bytes each
+	maxCandidates  = 1_000_000
+	maxCells       = 10_000_000_000 // items times candidates, at a bit each
+	maxGradedCells = 250_000_000    // in the columns that have fractions or repeats, at 8 bytes each
 	maxNameBytes   = 512_000_000
 )
 
 var (
 	errItems      = fmt.Errorf("the table is past the limit of %s items: take a random sample of them", text.Number(MaxItems))
-	errCandidates = fmt.Errorf("the table is past the limit of %s candidates: if they are items, pass --transpose", text.Number(MaxCandidates))
-	errCells      = fmt.Errorf("the table is past the limit of %s cells: take a random sample of the items", text.Number(int64(MaxCells)))
-	errGraded     = fmt.Errorf("the table is past the limit of %s fractional or repeated cells: take a random sample of the items", text.Number(MaxGradedCells))
+	errCandidates = fmt.Errorf("the table is past the limit of %s candidates: if they are items, pass --transpose", text.Number(maxCandidates))
+	errCells      = fmt.Errorf("the table is past the limit of %s cells: take a random sample of the items", text.Number(int64(maxCells)))
+	errGraded     = fmt.Errorf("the table is past the limit of %s fractional or repeated cells: take a random sample of the items", text.Number(maxGradedCells))
 	errNames      = fmt.Errorf("the ids and names are past the limit of %s: pick a shorter column with --item", grid.Size(maxNameBytes))
 	errSparse     = errors.New("nearly all cells are missing, past the limit for a table of this size: check --item and --candidate")
 )
-
-// A column gathers one candidate's scores, as bits for as long as it can.
-type column struct {
-	identity
-	wrong matrix.Bits
-	dense int         // while seen is nil, the items before this one have a cell
-	seen  matrix.Bits // the items that have a cell
-	holes matrix.Bits // those of them with a cell that has no score; it counts as 0
-	sums  []float64   // replaces wrong once there is a fraction or a repeat
-	extra []uint32    // per item, its repeats
-}
-
-// An identity says who a candidate is.
-type identity struct {
-	name   string
-	traits []string // added to the name where they tell namesakes apart
-	label  string   // its file, added where nothing else does
-	// Columns of one family are joined across files if they share no item, and
-	// those of one run in preference.
-	family, run string
-	generic     bool // the name says no more than "score", and yields to the label
-	closed      bool // every item without a cell is wrong
-}
 
 // A sheet gathers cells in any order. Past a limit it sets err and takes no more.
 type sheet struct {
@@ -75,9 +53,9 @@ func checkSize(items, candidates int) error {
 	switch {
 	case items > MaxItems:
 		return errItems
-	case candidates > MaxCandidates:
+	case candidates > maxCandidates:
 		return errCandidates
-	case int64(items)*int64(candidates) > MaxCells:
+	case int64(items)*int64(candidates) > maxCells:
 		return errCells
 	}
 	return nil
@@ -110,45 +88,6 @@ func (s *sheet) newColumn(who identity) *column {
 func (s *sheet) span(c *column, item int) bool {
 	words, expected := item>>6+1, (s.expected+63)/64
 	return words <= len(c.wrong) || lengthen(s, &c.wrong, words, expected) && (c.seen == nil || lengthen(s, &c.seen, words, expected))
-}
-
-// covered returns a word of the items that have a cell.
-func (c *column) covered(word int) uint64 {
-	switch rest := c.dense - 64*word; {
-	case c.seen != nil:
-		return wordOf(c.seen, word)
-	case rest >= 64:
-		return ^uint64(0)
-	case rest > 0:
-		return 1<<rest - 1
-	}
-	return 0
-}
-
-// scored returns a word of the items that have a score.
-func (c *column) scored(word int) uint64 { return c.covered(word) &^ wordOf(c.holes, word) }
-
-func wordOf(set matrix.Bits, word int) uint64 {
-	if word < len(set) {
-		return set[word]
-	}
-	return 0
-}
-
-// cover marks count items from first, within one word, as having a cell.
-func (c *column) cover(first, count int) {
-	if c.seen == nil && first == c.dense {
-		c.dense += count
-		return
-	}
-	if c.seen == nil {
-		seen := make(matrix.Bits, len(c.wrong))
-		for word := range seen {
-			seen[word] = c.covered(word)
-		}
-		c.seen = seen
-	}
-	c.seen[first>>6] |= (1<<count - 1) << (first & 63)
 }
 
 // add records a score, which may be [missing] or a repeat.
@@ -187,7 +126,7 @@ func (s *sheet) widen(c *column, length int) bool {
 		s.widened++
 	}
 	more := max(0, length-len(c.sums))
-	if s.graded += int64(more); max(s.graded, s.widened*int64(s.unnamed)) > MaxGradedCells { // an array states its items at once
+	if s.graded += int64(more); max(s.graded, s.widened*int64(s.unnamed)) > maxGradedCells { // an array states its items at once
 		s.err = errGraded
 	}
 	if !lengthen(s, &c.sums, length, s.expected) {
@@ -242,34 +181,12 @@ func (s *sheet) addScores(c *column, first int, scores []float64) {
 	}
 }
 
-// score returns the mean of an item's cells, or 0 if it has none.
-func (c *column) score(item int) float64 {
-	switch {
-	case item < len(c.extra):
-		return c.sums[item] / float64(1+c.extra[item])
-	case item < len(c.sums):
-		return c.sums[item]
-	case c.sums != nil:
-		return 0
-	}
-	return float64(c.covered(item>>6) &^ wordOf(c.wrong, item>>6) >> (item & 63) & 1)
-}
-
-// scores yields those that the column has.
-func (c *column) scores(yield func(float64) bool) {
-	for word := range c.wrong {
-		for rest := c.scored(word); rest != 0; rest &= rest - 1 {
-			if !yield(c.score(64*word + bits.TrailingZeros64(rest))) {
-				return
-			}
+// addRun records a candidate's scores on the first count items, from bits or their opposites.
+func (s *sheet) addRun(c *column, count int, ones []uint64, opposite bool) {
+	for w, word := range ones {
+		if opposite {
+			word = ^word
 		}
+		s.addBits(c, 64*w, min(64, count-64*w), word)
 	}
-}
-
-// empty reports whether no cell of the column has a score.
-func (c *column) empty() bool {
-	for range c.scores {
-		return false
-	}
-	return true
 }

@@ -160,13 +160,8 @@ func (s *survey) titles(fields []*field) []string {
 }
 
 // free lists the columns without a job that pass a test.
-func (s *survey) free(test func(*field) bool) (fields []*field) {
-	for _, f := range s.fields {
-		if !f.taken && test(f) {
-			fields = append(fields, f)
-		}
-	}
-	return fields
+func (s *survey) free(test func(*field) bool) []*field {
+	return only(s.fields, func(f *field) bool { return !f.taken && test(f) })
 }
 
 // usual lists the free, filled columns that are named for a role, the likeliest first.
@@ -189,6 +184,23 @@ func take(fields []*field) *field {
 	}
 	fields[0].taken = true
 	return fields[0]
+}
+
+func takeAll(fields []*field) []*field {
+	for _, f := range fields {
+		f.taken = true
+	}
+	return fields
+}
+
+// only returns a copy of the columns that pass a test.
+func only(fields []*field, test func(*field) bool) (passed []*field) {
+	for _, f := range fields {
+		if test(f) {
+			passed = append(passed, f)
+		}
+	}
+	return passed
 }
 
 // named takes the columns that a flag names.
@@ -219,17 +231,10 @@ func (s *survey) matching(pattern string) (found []*field) {
 	number, _ := strconv.Atoi(pattern)
 	for _, test := range []func(*field) bool{
 		func(f *field) bool { return f.name == pattern },
-		func(f *field) bool {
-			return matches(pattern, s.title(f))
-		},
+		func(f *field) bool { return matches(pattern, s.title(f)) },
 		func(f *field) bool { return f.at+1 == number },
 	} {
-		for _, f := range s.fields {
-			if test(f) {
-				found = append(found, f)
-			}
-		}
-		if found != nil {
+		if found = only(s.fields, test); found != nil {
 			break
 		}
 	}

@@ -51,7 +51,7 @@ func (s *survey) doubtPredictions(values []*field) error {
 	if k < 0 || s.options.Ignore != nil {
 		return nil
 	}
-	others := slices.Concat(s.free((*field).binary), slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return namesPrediction(f.name) }))
+	others := slices.Concat(s.free((*field).binary), only(values, func(f *field) bool { return !namesPrediction(f.name) }))
 	if len(others) == 1 && others[0].binary() {
 		return fmt.Errorf("%s is named as a prediction: pass --label %s if that holds the true labels, or --score '*' if 1 means correct",
 			quote(values[k].name), quote(s.title(others[0])))
@@ -92,11 +92,8 @@ func (s *survey) findLoneScore(y *layout) (bool, error) {
 
 // useScores settles on columns of scores. A lone one may have alternatives.
 func (s *survey) useScores(y *layout, values, alternatives []*field) {
-	for _, f := range values {
-		f.taken = true
-	}
+	y.values = takeAll(values)
 	f := values[0]
-	y.values = values
 	y.lone = len(values) == 1 && (y.candidate != nil || f.roles&(roleScore|roleLoss) != 0 || s.options.Score != nil ||
 		y.item != nil && s.distinct(y.item...) < len(s.rows))
 	if y.lone {
@@ -104,7 +101,7 @@ func (s *survey) useScores(y *layout, values, alternatives []*field) {
 		s.choice = fmt.Sprintf("scores in %s%s", quote(s.title(f)), otherwise("--score", s.titles(alternatives), s.title(f)))
 		return
 	}
-	graded := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return f.shares == 0 })
+	graded := only(values, func(f *field) bool { return f.shares > 0 })
 	if len(graded) == 1 && len(values) > 2 && graded[0].bits == 0 && graded[0].filled >= 10 && s.options.Score == nil && s.options.Scale == nil {
 		s.warn("maybe_measure", "%s was read as a candidate, though it alone is never 0 or 1. If it is a time or the like, pass --ignore.", quote(s.title(graded[0])))
 	}
@@ -136,8 +133,8 @@ func (s *survey) scoreColumns() []*field {
 	isOff := func(f *field) bool {
 		return f.filled >= 3 && 10*f.outside > 9*f.filled || f.filled >= 10 && 5*f.outside > f.filled && 20*f.bits < f.filled
 	}
-	off := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return !isOff(f) })
-	clean := slices.DeleteFunc(slices.Clone(values), func(f *field) bool { return f.outside > 0 || f.low == 0 })
+	off := only(values, isOff)
+	clean := only(values, func(f *field) bool { return f.outside == 0 && f.low > 0 })
 	if len(off) > 0 && len(clean) >= len(off) && s.options.Scale == nil {
 		s.warn("columns_ignored", "The numbers in %s are not between 0 and 1, so they were not read as a candidate's scores.", list(s.titles(off)))
 		values = slices.DeleteFunc(values, isOff)
@@ -152,10 +149,7 @@ func (s *survey) scoreColumns() []*field {
 	if !slices.ContainsFunc(values, func(f *field) bool { return f.filled > 0 }) && s.table.Complete || len(values) == 0 {
 		return nil
 	}
-	for _, f := range values {
-		f.taken = true
-	}
-	return values
+	return takeAll(values)
 }
 
 // rowMean returns the one column that is not 0 or 1, if it holds the mean of the others, or else -1.
@@ -204,7 +198,7 @@ func (s *survey) firstText(f *field) grid.Row {
 
 func (s *survey) noScoreColumn() error {
 	example := ""
-	if texts := slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool { return f.text == 0 }); len(texts) > 0 {
+	if texts := only(s.fields, func(f *field) bool { return f.text > 0 }); len(texts) > 0 {
 		f := texts[len(texts)-1]
 		example = fmt.Sprintf(" (%s %d has %s in %s)", s.table.Unit, s.firstText(f).Line, quote(s.firstText(f).Cells[f.at]), quote(s.title(f)))
 	}

@@ -120,7 +120,7 @@ func FuzzJSON(f *testing.F) {
 	f.Add(`{"\u00e9":" \ud83d\ude00\n"}`, uint8(3))
 	f.Add(`[NaN,-Infinity,]`, uint8(0))
 	f.Fuzz(func(t *testing.T, text string, cut uint8) {
-		err := CheckJSON(text)
+		err := checkJSON(text)
 		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || len(text) > maxDepth {
 			return
 		}
@@ -130,7 +130,7 @@ func FuzzJSON(f *testing.F) {
 		if text = strings.TrimSpace(text); text[0] != '{' {
 			return
 		}
-		if CheckJSON(text[:min(int(cut), len(text)-1)]) == nil {
+		if checkJSON(text[:min(int(cut), len(text)-1)]) == nil {
 			t.Fatal("a cut-off record passes")
 		}
 		want := map[string]string{}

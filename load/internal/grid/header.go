@@ -206,14 +206,14 @@ func countsUp(cells []string) bool {
 	if cells[0] == "" {
 		names = cells[1:]
 	}
-	return len(cells) >= 3 && slices.Equal(names, Numbered(len(names)))
+	return len(cells) >= 3 && slices.Equal(names, numbered(len(names)))
 }
 
 // numbersFewColumns is countsUp for one or two columns, whose numbers are scores
 // too. Only a column that spells its cells otherwise shows them to be names.
 func numbersFewColumns(cells []string, below []Row) (bool, error) {
 	const enoughShares = 8 // that a 0 or a 1 stands out among them
-	if len(below) < 2 || !slices.Equal(cells, Numbered(len(cells))) {
+	if len(below) < 2 || !slices.Equal(cells, numbered(len(cells))) {
 		return false, nil
 	}
 	differs := false

@@ -243,7 +243,7 @@ func (a *Array) source() (*Source, error) {
 	if a.Short != nil {
 		return nil, a.Short
 	}
-	source := &Source{Reader: a, Unit: "row", Rows: a.Rows, Names: func() []string { return Numbered(a.Columns) }}
+	source := &Source{Reader: a, Unit: "row", Rows: a.Rows, Names: func() []string { return numbered(a.Columns) }}
 	if !a.ByColumn {
 		return source, nil
 	}
@@ -258,8 +258,8 @@ func (a *Array) source() (*Source, error) {
 	return source, nil
 }
 
-// Numbered returns the names of an array's columns: their indices from 0.
-func Numbered(columns int) []string {
+// numbered returns the names of an array's columns: their indices from 0.
+func numbered(columns int) []string {
 	names := make([]string, columns)
 	for j := range names {
 		names[j] = strconv.Itoa(j)

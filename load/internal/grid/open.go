@@ -173,7 +173,7 @@ func (f *File) Member(member *zip.File) (string, error) {
 	if _, err := io.Copy(&content, watched{f.ctx, stream, "zip"}); err != nil {
 		return "", err
 	}
-	if err := CheckJSON(content.String()); err != nil {
+	if err := checkJSON(content.String()); err != nil {
 		return "", fmt.Errorf("%s in it: %w", member.Name, err)
 	}
 	return content.String(), nil

@@ -188,8 +188,8 @@ func Unquote(value string) string {
 	return strings.TrimSpace(inner)
 }
 
-// CheckJSON reports whether a text is one whole JSON value.
-func CheckJSON(text string) error {
+// checkJSON reports whether a text is one whole JSON value.
+func checkJSON(text string) error {
 	s := scanner{text: text, ended: true}
 	if s.value(); s.err == nil && (s.peek() != 0 || s.at < len(text)) {
 		s.fail("its end")

@@ -1,0 +1,80 @@
+package load
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/overfit/overfit/load/internal/grid"
+)
+
+// looksTransposed reports whether the rows are candidates.
+func (s *survey) looksTransposed(y *layout) bool {
+	if y.item != nil || y.label != nil || len(y.values) == 1 {
+		return false
+	}
+	values := append(s.free(func(f *field) bool { return f.scoring() && f.roles == 0 && !f.measure }), y.values...)
+	numbered := len(values) > 1 && !slices.ContainsFunc(values, func(f *field) bool { return !grid.LooksLikeItem(f.name) })
+	hasIDs := len(s.usual(roleID, nil))+len(s.usual(roleContent, nil)) > 0
+	if y.candidate != nil {
+		repeats := 2*s.distinct(y.candidate...) <= len(s.rows)
+		if hasIDs {
+			return numbered && (!repeats || len(s.usual(roleID, nil)) == 0)
+		}
+		others := s.free(func(f *field) bool {
+			return f.filled > 0 && !f.scoring() && f.roles&(roleVariant|roleRepeat|roleOther) == 0 && !f.measure
+		})
+		hasScore := len(s.usual(roleScore|roleLoss|roleLabel, nil)) > 0
+		return numbered || len(values) > 0 && !(repeats && len(others) > 0) && (len(values) > 1 || !hasScore)
+	}
+	// A first column called "prompt" may hold the questions, or the templates that were compared.
+	first := s.fields[0]
+	// Bare numbers, as a frame has when it is turned, count only if they outnumber the names beside them.
+	bare := numbered && strings.Trim(values[0].name, digits) == ""
+	turned := bare && first.text > 0 && s.table.Complete && len(values) > len(s.rows) && !grid.LooksLikeItem(s.rows[0].Cells[0])
+	numbered = numbered && !bare
+	if first.taken || first.scoring() || len(values) == 0 || len(s.usual(roleID, nil)) > 0 {
+		return false
+	}
+	if first.roles&roleVariant != 0 && first.roles&roleContent == 0 || first.key == "run" && first.text > 0 {
+		return numbered || !hasIDs && s.unique(first) && len(s.usual(roleScore|roleLoss, nil)) == 0
+	}
+	if (numbered || turned) && first.key != "prompt" && first.key != "name" && first.roles == 0 {
+		s.warn("maybe_transposed", "Columns such as %s were read as candidates. If they are items, pass --transpose.", quote(values[0].name))
+	}
+	return numbered && (first.key == "prompt" || first.key == "name")
+}
+
+func (s *survey) layTransposed(y *layout) error {
+	if y.item != nil || y.label != nil || y.group != nil || y.stratum != nil {
+		return errors.New("the rows are candidates, so no column can hold ids, labels or groups of items: " +
+			"pass --ignore COLUMN, or --group-pattern for groups")
+	}
+	if y.candidate == nil {
+		first := s.free(func(*field) bool { return true })
+		if len(first) > 0 && (!first[0].scoring() && first[0].filled > 0 || first[0].roles != 0 || s.counts(first[0])) {
+			y.candidate = []*field{take(first)}
+		}
+	}
+	if y.candidate != nil {
+		y.variant = s.usual(roleVariant, func(f *field) bool { return !f.binary() })
+		takeAll(y.variant)
+	}
+	if y.values == nil {
+		for _, f := range s.free((*field).binary) {
+			if isSummary(f.name) != sureSummary && (y.candidate == nil || f.at > y.candidate[0].at) {
+				f.roles = 0 // an item may be called anything else
+			}
+		}
+		for _, f := range s.usual(roleScore, func(f *field) bool { return !f.binary() }) {
+			s.ignore(f)
+		}
+		y.values = s.scoreColumns()
+	}
+	s.ignoreRest(y.values)
+	if y.values == nil {
+		return s.noScoreColumn()
+	}
+	s.say("Rows are candidates")
+	return nil
+}
