@@ -15,7 +15,7 @@ import (
 // cannot be told from a model that guesses, and stays with a warning.
 func (s *survey) dropBystanders(label *field, values []*field) []*field {
 	const byChance, clearly = 3, 5 // standard deviations
-	if label.text > 0 || len(values) < 2 {
+	if 10*label.text > label.filled || len(values) < 2 {
 		return values
 	}
 	truth := s.classesOf(label)

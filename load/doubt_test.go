@@ -63,6 +63,8 @@ func TestNumbersAboveFewColumns(t *testing.T) {
 	const want = "item,0,1 / 1,1,0 / 2,0,1"
 	check(t, []reading{
 		{name: "floats", in: "0,1\n1.0,0.0\n0.0,1.0\n", want: want},
+		{name: "trailing commas", in: "0,1,\n1.0,0.0,\n0.0,1.0,\n", want: want},
+		{name: "three, and trailing commas", in: "0,1,2,\n1,0,1,\n", want: "item,0,1,2 / 1,1,0,1"},
 		{name: "truth values", in: "0,1\nTrue,False\nFalse,True\n", want: want},
 		{name: "shares", in: "0\n" + count(8, "0.%d5\n"), want: "item,0 / 1,0.05 / 2,0.15 / 3,0.25 / 4,0.35 / 5,0.45 / 6,0.55 / 7,0.65 / 8,0.75"},
 		{name: "ids", in: "0,1\nq1,1\nq2,0\n", want: "item,1 / q1,1 / q2,0"},

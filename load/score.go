@@ -74,6 +74,10 @@ func (m mapping) value(score float64) float64 {
 // isAbsent reports whether a cell of classes is missing. Marks such as "none"
 // and "-" are not, since they name classes too.
 func isAbsent(cell string) bool {
+	if len(cell) > len("<na>") && cell[0] == '#' { // a spreadsheet's error
+		_, kind := grid.Parse(cell)
+		return kind == grid.Blank
+	}
 	if len(cell) > len("<na>") {
 		return false
 	}

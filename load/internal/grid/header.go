@@ -202,6 +202,7 @@ func isHeader(cells []string, below []Row, options Options) bool {
 // countsUp finds the header that pandas writes for unnamed columns: 0, 1, 2 and
 // so on, perhaps after an empty cell above the index.
 func countsUp(cells []string) bool {
+	cells = cells[:max(1, filledWidth(cells))]
 	names := cells
 	if cells[0] == "" {
 		names = cells[1:]
@@ -213,7 +214,7 @@ func countsUp(cells []string) bool {
 // too. Only a column that spells its cells otherwise shows them to be names.
 func numbersFewColumns(cells []string, below []Row) (bool, error) {
 	const enoughShares = 8 // that a 0 or a 1 stands out among them
-	if len(below) < 2 || !slices.Equal(cells, numbered(len(cells))) {
+	if cells = cells[:filledWidth(cells)]; len(below) < 2 || !slices.Equal(cells, numbered(len(cells))) {
 		return false, nil
 	}
 	differs := false
