@@ -72,6 +72,7 @@ var readCases = []readCase{
 	{name: "CSV, tall", file: "t.csv", items: 1_000_000, candidates: 100, write: writeWide, speed: 500, pandas: 3},
 	{name: "CSV, narrow", file: "t.csv", items: 2_000_000, candidates: 10, write: writeWide, pandas: -1},
 	{name: "CSV, wide", file: "t.csv", items: 1000, candidates: 50_000, write: writeWide, speed: 500, pandas: 3},
+	{name: "CSV, few rows", file: "t.csv", items: 200, candidates: 100_000, write: writeWide, pandas: -1},
 	{name: "CSV, graded", file: "t.csv", items: 50_000, candidates: 200, write: writeWide, steps: 100, pandas: -1},
 	{name: "CSV, long", file: "t.csv", items: 20_000, candidates: 100, pandas: -1,
 		write: writeCells("model,item,score\n", "family/%s,suite/%d,%v\n")},

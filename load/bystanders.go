@@ -34,7 +34,7 @@ func (s *survey) dropBystanders(label *field, values []*field) []*field {
 	for _, f := range doubtful {
 		switch first, last := stems(f.name); {
 		case !works || family[first] || family[last]:
-		case allNamed || f.shares == 0 && truth.unlike(s.classesOf(f)):
+		case allNamed || f.shares == 0 && s.unlike(truth, s.classesOf(f)):
 			dropped = append(dropped, f)
 		default:
 			kept = append(kept, f)
@@ -60,31 +60,32 @@ func stems(name string) (first, last string) {
 	return strings.TrimRight(first, digits), strings.TrimRight(last, digits)
 }
 
-// classes gives the share of the sample that has each number.
-type classes map[float64]float64
+// classes counts the cells of the sample that hold each number.
+type classes map[float64]int
 
 func (s *survey) classesOf(f *field) classes {
-	shares := classes{}
+	counts := classes{}
 	for _, row := range s.rows {
 		if value, kind := grid.Parse(row.Cells[f.at]); kind >= grid.Number {
-			shares[value] += 1 / float64(len(s.rows))
+			counts[value]++
 		}
 	}
-	return shares
+	return counts
 }
 
-// unlike reports whether much of a varying column is no class, or it lacks the classes of many items.
-func (truth classes) unlike(other classes) bool {
-	beyond := func(c, known classes) (share float64) {
-		for value := range c {
-			if known[value] == 0 {
-				share += c[value]
+// unlike reports whether much of a varying column is no class, or it lacks the
+// classes of many items. A rare class may be absent by chance, and does not count.
+func (s *survey) unlike(truth, other classes) bool {
+	const rare, many = 5, 10
+	beyond := func(c, known classes) (cells int) {
+		for value, count := range c {
+			if known[value] == 0 && count > rare {
+				cells += count
 			}
 		}
-		return share
+		return cells
 	}
-	const much = 0.1 + 1e-9 // the order of the sum must not decide
-	return len(other) > 1 && max(beyond(other, truth), beyond(truth, other)) > much
+	return len(other) > 1 && max(beyond(other, truth), beyond(truth, other)) >= max(many, len(s.rows)/10)
 }
 
 // skill says by how many standard deviations a column equals the label more
@@ -93,7 +94,7 @@ func (s *survey) skill(f, label *field, truth classes) float64 {
 	right, chance := 0.0, 0.0
 	for _, row := range s.rows {
 		if value, kind := grid.Parse(row.Cells[f.at]); kind >= grid.Number {
-			chance += truth[value]
+			chance += float64(truth[value]) / float64(len(s.rows))
 		}
 		if sameClass(row.Cells[f.at], row.Cells[label.at]) {
 			right++

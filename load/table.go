@@ -137,7 +137,7 @@ func (r *rowReader) prepareItems(titles []string) error {
 // dropCommonKey shortens scores.a and scores.b to a and b.
 func dropCommonKey(titles []string) []string {
 	key, _, _ := strings.Cut(titles[0], ".")
-	if rolesByKey()[strings.TrimSuffix(keyOf(key), "s")]&(roleScore|rolePrediction|roleCandidate) == 0 || len(titles) == 1 ||
+	if !namesTable(key) || len(titles) == 1 ||
 		slices.ContainsFunc(titles, func(title string) bool { return !strings.HasPrefix(title, key+".") }) {
 		return titles
 	}

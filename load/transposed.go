@@ -14,7 +14,7 @@ func (s *survey) looksTransposed(y *layout) bool {
 		return false
 	}
 	values := append(s.free(func(f *field) bool { return f.scoring() && f.roles == 0 && !f.measure }), y.values...)
-	numbered := len(values) > 1 && !slices.ContainsFunc(values, func(f *field) bool { return !grid.LooksLikeItem(f.name) })
+	numbered := len(values) > 1 && looksLikeItems(values)
 	hasIDs := len(s.usual(roleID, nil))+len(s.usual(roleContent, nil)) > 0
 	if y.candidate != nil {
 		repeats := 2*s.distinct(y.candidate...) <= len(s.rows)
@@ -22,7 +22,7 @@ func (s *survey) looksTransposed(y *layout) bool {
 			return numbered && (!repeats || len(s.usual(roleID, nil)) == 0)
 		}
 		others := s.free(func(f *field) bool {
-			return f.filled > 0 && !f.scoring() && f.roles&(roleVariant|roleRepeat|roleOther) == 0 && !f.measure
+			return f.filled > 0 && (f.roles&roleLooseID != 0 || !f.scoring() && f.roles&(roleVariant|roleRepeat|roleOther) == 0 && !f.measure)
 		})
 		hasScore := len(s.usual(roleScore|roleLoss|roleLabel, nil)) > 0
 		return numbered || len(values) > 0 && !(repeats && len(others) > 0) && (len(values) > 1 || !hasScore)
@@ -38,6 +38,9 @@ func (s *survey) looksTransposed(y *layout) bool {
 	}
 	if first.roles&roleVariant != 0 && first.roles&roleContent == 0 || first.key == "run" && first.text > 0 {
 		return numbered || !hasIDs && s.unique(first) && len(s.usual(roleScore|roleLoss, nil)) == 0
+	}
+	if numbered && namesTable(strings.Split(values[0].name, ".")[0]) && first.text > 0 && !grid.LooksLikeItem(s.rows[0].Cells[0]) {
+		return true
 	}
 	if (numbered || turned) && first.key != "prompt" && first.key != "name" && first.roles == 0 {
 		s.warn("maybe_transposed", "Columns such as %s were read as candidates. If they are items, pass --transpose.", quote(values[0].name))
@@ -77,4 +80,18 @@ func (s *survey) layTransposed(y *layout) error {
 	}
 	s.say("Rows are candidates")
 	return nil
+}
+
+// looksLikeItems reports whether columns are all named as q17 is, or as results.q17.correct.
+func looksLikeItems(values []*field) bool {
+	key, _, _ := strings.Cut(values[0].name, ".")
+	nested := namesTable(key)
+	return !slices.ContainsFunc(values, func(f *field) bool {
+		name, inside := strings.CutPrefix(f.name, key+".")
+		if !nested || !inside {
+			return !grid.LooksLikeItem(f.name)
+		}
+		name, _, _ = strings.Cut(name, ".")
+		return !grid.LooksLikeItem(name) || strings.Trim(name, digits) == ""
+	})
 }

@@ -135,6 +135,9 @@ func isUsualName(cell string) bool {
 // hintOf gives the outline of a name's roles, by which nested JSON is read.
 func hintOf(name string) (hint grid.Hint) {
 	roles := rolesOf(name, keyOf(name))
+	if roles&roleVariant != 0 { // a prompt is an item's text or a setting
+		return grid.HintOther
+	}
 	for _, kind := range []struct {
 		roles role
 		hint  grid.Hint
@@ -224,6 +227,11 @@ func hasEnd(name string, words ...string) bool {
 // namesScore finds names such as gpt4_correct and score.gpt4.
 func namesScore(name string) bool {
 	return hasEnd(name, "correct", "score", "scores", "acc", "pass", "passed", "success", "resolved")
+}
+
+// namesTable finds keys such as scores and models, under which the columns lie.
+func namesTable(key string) bool {
+	return rolesByKey()[strings.TrimSuffix(keyOf(key), "s")]&(roleScore|rolePrediction|roleCandidate) != 0
 }
 
 // namesProbability finds names such as svm_proba.

@@ -84,7 +84,11 @@ func documentSource(document string, options Options) (*Source, error) {
 	case named["columns"] != "" && named["data"] != "":
 		return splitFrame(named), nil
 	case len(lists) == 1:
-		return nested(lists, 0, options), nil
+		source := nested(lists, 0, options)
+		if source.Note == "" && len(byShape["["])+len(byShape["[{"]) > 1 {
+			source.Note = fmt.Sprintf("Only the list %.40q was read", lists[0].key)
+		}
+		return source, nil
 	case len(lists) == len(all):
 		return nested(lists, containerKeys, options), nil
 	case len(lists) > 1:

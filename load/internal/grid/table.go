@@ -62,7 +62,9 @@ func (f *File) Table(options Options) (*Table, error) {
 	if len(t.replay) == 0 {
 		return nil, fmt.Errorf("it has a header and no rows: add a %s per item", t.Unit)
 	}
-	t.shape()
+	if t.shape(); len(t.Names) == 0 {
+		return nil, ErrEmpty
+	}
 	return t, nil
 }
 

@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -19,26 +18,29 @@ const (
 	HintClass                      // a label or a prediction
 	HintOther                      // something else that is known
 
+	hintVerdict // a score that is 0 or 1, and so is no mean
+	hintValue   // a number or a switch under an unknown name
+
 	hintKey    = HintItem | HintCandidate
-	hintResult = HintScore | HintClass
+	hintResult = HintScore | HintClass | hintValue
 )
 
-// hints sums up the members of an object, and those within them to some depth. A value under an
-// unknown name counts as a score.
+// hints sums up the members of an object, and those within them to some depth.
 func hints(object string, depth int, options Options) (all Hint) {
 	for _, m := range members(object) {
 		hint := options.Hint(m.key)
-		_, kind := Parse(Unquote(m.value))
-		switch {
+		switch _, kind := Parse(Unquote(m.value)); {
 		case m.value[0] == '[':
 		case m.value[0] == '{':
 			if all |= hint & hintKey; depth > 0 && hint&^hintResult == 0 {
-				all |= hints(m.value, depth-1, options) & hintResult
+				all |= hints(m.value, depth-1, options) &^ HintItem
 			}
 		case hint == 0 && kind >= Number:
-			all |= HintScore
+			all |= hintValue
 		case kind == Text:
 			all |= hint &^ HintScore
+		case hint&HintScore != 0 && isVerdict(m.value):
+			all |= hint | hintVerdict
 		default:
 			all |= hint
 		}
@@ -46,14 +48,44 @@ func hints(object string, depth int, options Options) (all Hint) {
 	return all
 }
 
+func isVerdict(value string) bool {
+	_, kind := Parse(Unquote(value))
+	return kind >= Truth || value == "0" || value == "1"
+}
+
+// holdsRows reports whether a list of objects holds the rows, and is no detail of
+// a record that is a row itself. The hints are those of the record, the list's name and an element.
+func holdsRows(outer, name, inner Hint) bool {
+	named := name&^HintOther != 0 // as results, samples or models are
+	switch {
+	case inner&hintResult == 0:
+		return false
+	case outer&hintResult == 0:
+		return true
+	case outer&HintItem != 0:
+		return named && inner&^outer&HintCandidate != 0
+	}
+	return outer&hintVerdict == 0 && (named || outer&(HintCandidate|HintScore) != 0)
+}
+
+// holdsScores is holdsRows for a list of plain values. The scores of an item are
+// its repeats, and those of a candidate are one per item.
+func holdsScores(outer, name Hint, first string) bool {
+	if _, kind := Parse(Unquote(first)); kind < Number || name&HintScore == 0 {
+		return false
+	}
+	if outer&HintItem != 0 { // beside a label, numbers may be the chances of its classes
+		return outer&(HintScore|hintValue) == 0 && (outer&HintClass == 0 || isVerdict(first))
+	}
+	return outer&hintVerdict == 0 && outer&(HintCandidate|HintScore) != 0
+}
+
 // A fold is a list within each record that holds the rows, as the results do in
 // {"model": "a", "results": [{"id": 1, "score": 1}]}.
 type fold struct {
 	key    string
-	placed bool // its elements are plain scores, and their places are the items
-	// renamed gives a record's keys their names in its rows: none for its own scores, which
-	// sum up the list, and a longer one for those that the elements have too.
-	renamed map[string]string
+	placed bool            // its elements are plain scores, and their places are the items
+	inner  map[string]bool // the keys of its elements
 }
 
 // maxFolds is how deep lists are followed, as from models to tasks to items.
@@ -62,35 +94,23 @@ const maxFolds = 3
 // findFolds returns the lists that lead from a record to its rows, the outermost
 // first, and what a row then holds.
 func findFolds(record string, depth int, options Options) ([]fold, Hint) {
-	all, outer := members(record), hints(record, 2, options)
-	for _, list := range all {
-		if depth == 0 || list.value[0] != '[' {
-			continue
-		}
-		f, named := fold{key: list.key}, options.Hint(strings.TrimSuffix(list.key, "s"))
-		first, deeper, inner := surveyList(list.value, depth-1, options)
-		if _, kind := Parse(Unquote(first)); kind >= Number && named&HintScore != 0 {
-			// The scores of an item are its repeats, and those of a candidate are one per item.
-			if f.placed, inner = outer&HintItem == 0, HintScore; f.placed {
-				inner |= HintItem
-			}
-		}
-		// A record with a result of its own is a row, unless the list is named for results and tells more.
-		tellsMore := named&^HintOther != 0 && inner&hintKey&^outer != 0 && outer&hintKey != hintKey
+	outer := hints(record, 2, options)
+	for _, list := range members(record) {
 		asked, picked := options.leadsInto(list.key)
-		if picked || f.placed && (options.Joined || outer&HintCandidate == 0) || !asked && (inner&hintResult == 0 || outer&hintResult != 0 && !tellsMore) {
+		if depth == 0 || list.value[0] != '[' || picked {
 			continue
 		}
-		f.renamed = map[string]string{}
+		f, name := fold{key: list.key, inner: map[string]bool{}}, options.Hint(strings.TrimSuffix(list.key, "s"))
+		first, deeper, inner := surveyList(list.value, depth-1, options)
+		if holdsScores(outer, name, first) && (outer&HintItem != 0 || !options.Joined) {
+			f.placed, inner = outer&HintItem == 0, HintScore|HintItem
+		} else if !asked && !holdsRows(outer, name, inner) {
+			continue
+		}
 		for _, m := range members(first) {
-			f.renamed[m.key] = "parent." + m.key
+			f.inner[m.key] = true
 		}
-		for _, m := range all {
-			if options.Hint(m.key)&HintScore != 0 {
-				f.renamed[m.key] = ""
-			}
-		}
-		return append([]fold{f}, deeper...), outer&^HintScore | inner
+		return append([]fold{f}, deeper...), outer&^(HintScore|hintVerdict) | inner
 	}
 	return nil, outer
 }
@@ -119,21 +139,25 @@ func (o Options) leadsInto(key string) (asked, picked bool) {
 	return asked, picked
 }
 
-// split returns the members of a record that each of its rows repeats, and the list.
-func (f *fold) split(record string) (common, list string) {
+// common returns the members of an object that each of its rows repeats. Its own
+// scores are not among them, since they sum up the list.
+func common(object string, taken map[string]bool, depth int, options Options) string {
 	const longest = 1 << 12 // a large object would be read again for each row
 	var kept strings.Builder
-	for _, m := range members(record) {
-		name, renamed := f.renamed[m.key]
-		switch {
-		case m.key == f.key && m.value[0] == '[':
-			list = m.value
-		case m.value[0] == '[' || m.value[0] == '{' && len(m.value) > longest || renamed && name == "":
-		default:
-			kept.WriteString(quoteKey(cmp.Or(name, m.key)) + m.value + ",")
+	for _, m := range members(object) {
+		isObject := m.value[0] == '{'
+		if m.value[0] == '[' || isObject && (len(m.value) > longest || depth == 0) || options.Hint(m.key)&HintScore != 0 {
+			continue
 		}
+		if isObject {
+			m.value = "{" + common(m.value, nil, depth-1, options) + "}"
+		}
+		if taken[m.key] {
+			m.key = "parent." + m.key
+		}
+		kept.WriteString(quoteKey(m.key) + m.value + ",")
 	}
-	return kept.String(), list
+	return kept.String()
 }
 
 func quoteKey(key string) string {
@@ -144,7 +168,7 @@ func quoteKey(key string) string {
 // unfold turns a stream of records into one with a record per element of their
 // lists. A record without the list is passed on, and so shows as a row without scores.
 func (f *fold) unfold(next scanFunc, options Options) scanFunc {
-	var common string
+	var repeated string
 	var list scanner
 	var row []byte
 	more, place := false, 0
@@ -155,11 +179,15 @@ func (f *fold) unfold(next scanFunc, options Options) scanFunc {
 			if err := next(func(s *scanner) { record = s.value() }); err != nil {
 				return err
 			}
-			list, place = scanner{ended: true}, 0
-			common, list.text = f.split(record)
-			more = list.text != "" && list.open(']')
+			repeated, place = common(record, f.inner, 2, options), 0
+			for _, m := range members(record) {
+				if m.key == f.key && m.value[0] == '[' {
+					list = scanner{text: m.value, ended: true}
+					more = list.open(']')
+				}
+			}
 		}
-		row = append(append(row[:0], '{'), common...)
+		row = append(append(row[:0], '{'), repeated...)
 		if more {
 			switch element := list.value(); {
 			case nested:
