@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 
 	"github.com/overfit/overfit/load/internal/grid"
 )
@@ -101,7 +104,15 @@ func sameClass(prediction, label string) bool {
 	case kind >= grid.Number && labelKind >= grid.Number && !isLetter(prediction) && !isLetter(label):
 		return x == y
 	}
-	return strings.EqualFold(canonical(prediction), canonical(label))
+	return strings.EqualFold(plainClass(prediction), plainClass(label))
+}
+
+// plainClass also narrows the full-width letters and digits of East Asian keyboards.
+func plainClass(cell string) string {
+	if utf8.RuneCountInString(cell) == len(cell) {
+		return cell
+	}
+	return width.Fold.String(canonical(cell))
 }
 
 // isLetter finds a class such as N or F, which need not mean no or false.

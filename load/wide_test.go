@@ -204,6 +204,7 @@ func TestPredictions(t *testing.T) {
 		{name: "probabilities", in: "item,y_true,a\nq1,1,0.9\nq2,0,0.6\n", fails: "probabilities.*--threshold"},
 		{name: "cut at a threshold", in: "item,y_true,a,b\nq1,1,0.5,0.1\nq2,0,0.6,0.2\nq3,0,0,0.4\n", options: load.Options{Threshold: new(0.5)}, want: usual},
 		{name: "no prediction", in: "item,label,a\nq1,x,x\nq2,z,\n", fails: "1 cell is missing"},
+		{name: "full width", in: "item,label,a,b\nq1,Ａ,A,B\nq2,２,1,2\nq3,C,Ｃ,C\n", want: usual},
 		{name: "a broken label", in: "item,label,a\nq1,x,x\nq2,#DIV/0!,x\n", fails: "1 cell is missing"},
 		{name: "other spelling", in: "item,label,a\nq1,cat,c\nq2,dog,d\n", options: label, fails: "no column holds the classes"},
 		{name: "other coding", in: "item,label,pred_a\nq1,cat,0\nq2,dog,1\n", fails: "never equal"},
