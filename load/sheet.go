@@ -8,7 +8,6 @@ import (
 
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/load/internal/grid"
-	"github.com/overfit/overfit/matrix"
 )
 
 // MaxItems is the most items that a table may have.
@@ -184,9 +183,6 @@ func (s *sheet) addScores(c *column, first int, scores []float64) {
 
 // addRun records a candidate's scores on the first count items, from bits or their opposites.
 func (s *sheet) addRun(c *column, count int, ones []uint64, opposite bool) {
-	if c.wrong == nil && s.take(8*len(ones)) {
-		c.wrong = make(matrix.Bits, 0, len(ones))
-	}
 	for w, word := range ones {
 		if opposite {
 			word = ^word
