@@ -10,8 +10,11 @@ import (
 	"github.com/overfit/overfit/load/internal/grid"
 )
 
-// MaxGridCells is the limit of a [Grid].
-const MaxGridCells = 20_000_000
+// The limits of a [Grid].
+const (
+	MaxGridCells = 20_000_000
+	maxGridRows  = 2_000_000
+)
 
 // A Grid is a table as text, with no meaning given to its columns. It serves
 // for data sets, which have features and classes in place of scores.
@@ -37,8 +40,9 @@ func ReadGrid(ctx context.Context, path string, options Options) (*Grid, error) 
 			for _, cell := range row.Cells {
 				bytes += len(cell)
 			}
-			if width = max(width, len(row.Cells)); len(g.Rows) >= MaxGridCells/width || bytes > maxNameBytes {
-				return fmt.Errorf("a data set is limited to %s cells and %s: take a random sample of the rows", text.Number(MaxGridCells), grid.Size(maxNameBytes))
+			if width = max(width, len(row.Cells)); len(g.Rows) >= min(maxGridRows, MaxGridCells/width) || bytes > maxNameBytes {
+				return fmt.Errorf("a data set is limited to %s rows, %s cells and %s: take a random sample of the rows",
+					text.Number(maxGridRows), text.Number(MaxGridCells), grid.Size(maxNameBytes))
 			}
 			g.Rows, g.Lines = append(g.Rows, row.Clone().Cells), append(g.Lines, row.Line)
 			return nil

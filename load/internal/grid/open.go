@@ -19,7 +19,7 @@ import (
 )
 
 // ErrEmpty is the answer to a file without a row.
-var ErrEmpty = errors.New("it is empty: a table needs a row per item and a column per candidate")
+var ErrEmpty = errors.New("it is empty: give a table with a row per item")
 
 // A File is an input whose format has been told from its first bytes. At most
 // one of the exported fields is set.
