@@ -64,9 +64,9 @@ func (d Dist) LogProb(s int) float64 {
 	// Every cell misses its expectation by this amount, up to the sign.
 	excess := float64(int64(s)*int64(n)-int64(m)*int64(j)) / float64(n)
 	expected := func(row, column int) float64 { return float64(row) * float64(column) / float64(n) }
-	margins := logFactorialRest(m) + logFactorialRest(n-m) + logFactorialRest(j) + logFactorialRest(n-j) - logFactorialRest(n)
-	cells := logFactorialRest(s) + logFactorialRest(m-s) + logFactorialRest(j-s) + logFactorialRest(n-m-j+s)
-	return margins - cells - (deviance(s, expected(m, j), excess) +
+	marginRoots, margins := stirling(m, n-m, j, n-j)
+	cellRoots, cells := stirling(s, m-s, j-s, n-m-j+s, n)
+	return 0.5*math.Log(marginRoots/cellRoots) + margins - cells - (deviance(s, expected(m, j), excess) +
 		deviance(m-s, expected(m, n-j), -excess) +
 		deviance(j-s, expected(n-m, j), -excess) +
 		deviance(n-m-j+s, expected(n-m, n-j), excess))
@@ -97,11 +97,13 @@ func (d Dist) LogSurvival(s int) float64 { return d.unmarked().LogCDF(d.Drawn - 
 // logLowerTail needs s in the support and at most the mode.
 func (d Dist) logLowerTail(s int) float64 {
 	low, _ := d.Support()
+	// The cells of the 2 x 2 table, as s falls.
+	a, b, c, rest := float64(s), float64(d.Marked-s), float64(d.Drawn-s), float64(d.Items-d.Marked-d.Drawn+s)
 	sum, term := 1.0, 1.0
-	for t := s; t > low && term > 0x1p-64*sum; t-- {
-		up, down := d.step(t - 1)
-		term *= float64(down) / float64(up) // a division by Ratio would lie on the critical path
-		sum += term
+	for t := s; t > low && term > 0x1p-60*sum; t-- {
+		b, c = b+1, c+1
+		term *= a * rest / (b * c)
+		sum, a, rest = sum+term, a-1, rest-1
 	}
 	return d.LogProb(s) + math.Log(sum)
 }
@@ -111,16 +113,16 @@ func (d Dist) logLowerTail(s int) float64 {
 func (d Dist) Bulk(floor float64) (first int, probs []float64) {
 	low, high := d.Support()
 	first = d.Mode()
-	least := floor * d.Prob(first)
 	p := d.Prob(first)
+	least := max(floor*p, 0x1p-1022)
 	for ; first > low; first-- {
 		below := p / d.Ratio(first-1)
-		if below < max(least, 0x1p-1022) {
+		if below < least {
 			break
 		}
 		p = below
 	}
-	for s := first; s <= high && (s <= d.Mode() || p >= max(least, 0x1p-1022)); s++ {
+	for s := first; s <= high && (s <= d.Mode() || p >= least); s++ {
 		probs = append(probs, p)
 		p *= d.Ratio(s)
 	}
@@ -137,19 +139,27 @@ func LogBinomial(n, j int) float64 {
 		return 0
 	}
 	share := float64(j) / float64(n)
-	return logFactorialRest(n) - logFactorialRest(j) - logFactorialRest(n-j) -
-		float64(j)*math.Log(share) - float64(n-j)*math.Log1p(-share)
+	topRoot, top := stirling(n)
+	bottomRoots, bottom := stirling(j, n-j)
+	return 0.5*math.Log(topRoot/bottomRoots) + top - bottom - float64(j)*math.Log(share) - float64(n-j)*math.Log1p(-share)
 }
 
-// logFactorialRest returns log n! - (n log n - n).
-func logFactorialRest(n int) float64 {
-	x := float64(n)
-	if n < 16 {
-		logFactorial, _ := math.Lgamma(x + 1)
-		return logFactorial - x*math.Log(max(x, 1)) + x
+// stirling returns the sum of log n! - (n log n - n) over the numbers, in the
+// form log(roots)/2 + rest, which leaves one logarithm to take for them all.
+func stirling(numbers ...int) (roots, rest float64) {
+	roots = 1
+	for _, n := range numbers {
+		x := float64(n)
+		if n < 16 {
+			logFactorial, _ := math.Lgamma(x + 1)
+			rest += logFactorial - x*math.Log(max(x, 1)) + x
+			continue
+		}
+		inverse := 1 / x
+		r := inverse * inverse
+		roots, rest = roots*2*math.Pi*x, rest+(1.0/12-r*(1.0/360-r*(1.0/1260-r*(1.0/1680-r*(1.0/1188)))))*inverse
 	}
-	r := 1 / (x * x)
-	return 0.5*math.Log(2*math.Pi*x) + (1.0/12-r*(1.0/360-r*(1.0/1260-r*(1.0/1680-r/1188))))/x
+	return roots, rest
 }
 
 // deviance returns x log(x/mean) - excess, where excess = x - mean. Near the
