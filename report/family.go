@@ -22,18 +22,21 @@ func (f Family) JSON(w io.Writer) error {
 	// A layer of one candidate shares its fractions, which are slow to write.
 	known := map[split.Quantity]*quantityJSON{}
 	encode := func(q split.Quantity) *quantityJSON {
+		if q.Kind != split.Exact {
+			return quantityOf(q)
+		}
 		if known[q] == nil {
 			known[q] = quantityOf(q)
 		}
 		return known[q]
 	}
-	return writeJSON(w, theoryJSON{
+	return theoryJSON{
 		Schema: Schema, Family: f.Family.String(), Items: f.Question.Items, Method: method,
 		MeanTrainError: quantityOf(f.MeanTrainError), MeanTestError: quantityOf(f.MeanTestError),
 		Overfitting: overfittingOf(f.Question.Eps, f.Answer),
-		Candidates:  sharesOf(f.Candidates, encode), Layers: sharesOf(f.Layers, encode), Warnings: warningsOf(f.Warnings),
-		Text: textOf(f.Text),
-	})
+		Warnings:    warningsOf(f.Warnings),
+		Text:        textOf(f.Text),
+	}.write(w, f.Candidates, f.Layers, encode)
 }
 
 // Text writes the result for a terminal.

@@ -47,7 +47,7 @@ func (t Terms) JSON(w io.Writer) error {
 		Schema: Schema, Source: t.Source, Items: t.Table.Items(),
 		Method:         methodOf(overfit.Procedure{Method: overfit.Method(t.Method), Question: t.Question}),
 		MeanTrainError: encode(t.MeanTrainError), MeanTestError: encode(t.MeanTestError),
-		Candidates: sharesOf(t.shares(), encode), Warnings: warningsOf(t.Warnings),
+		Warnings: warningsOf(t.Warnings),
 	}
 	if out.Method.Ties = t.Ties; t.Ties == "" {
 		out.Method.Ties = "given"
@@ -55,7 +55,7 @@ func (t Terms) JSON(w io.Writer) error {
 	for e, eps := range t.Question.Eps {
 		out.Overfitting = append(out.Overfitting, overfittingJSON{Eps: eps.String(), Q: encode(t.Q[e])})
 	}
-	return writeJSON(w, out)
+	return out.write(w, t.shares(), nil, encode)
 }
 
 // Text writes the answer for a terminal.

@@ -1,8 +1,12 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 
@@ -18,20 +22,7 @@ type shareJSON struct {
 	Contributions []*quantityJSON `json:"contributions,omitempty"`
 }
 
-func sharesOf(shares []family.Share, encode func(split.Quantity) *quantityJSON) []shareJSON {
-	out := make([]shareJSON, len(shares))
-	for i, share := range shares {
-		out[i] = shareJSON{Name: share.Name, Errors: share.Errors, Chosen: encode(share.Chosen)}
-		for _, part := range share.Contributions {
-			if part.Kind != split.Absent {
-				out[i].Contributions = append(out[i].Contributions, encode(part))
-			}
-		}
-	}
-	return out
-}
-
-// theoryJSON is the report of both family and terms.
+// theoryJSON is the report of both family and terms, without its shares.
 type theoryJSON struct {
 	Schema         int               `json:"schema"`
 	Family         string            `json:"family,omitempty"`
@@ -41,10 +32,42 @@ type theoryJSON struct {
 	MeanTrainError *quantityJSON     `json:"mean_train_error,omitempty"`
 	MeanTestError  *quantityJSON     `json:"mean_test_error,omitempty"`
 	Overfitting    []overfittingJSON `json:"overfitting"`
-	Candidates     []shareJSON       `json:"candidates,omitempty"`
-	Layers         []shareJSON       `json:"layers,omitempty"`
 	Warnings       []warningJSON     `json:"warnings"`
 	Text           string            `json:"text,omitempty"`
+}
+
+// write adds the lists of shares one entry at a time, since their fractions can
+// fill gigabytes.
+func (t theoryJSON) write(w io.Writer, candidates, layers []family.Share, encode func(split.Quantity) *quantityJSON) error {
+	head, err := json.MarshalIndent(t, "", "  ")
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	out.Write(bytes.TrimSuffix(head, []byte("\n}")))
+	for list, shares := range [][]family.Share{candidates, layers} {
+		before := fmt.Sprintf(",\n  %q: [", []string{"candidates", "layers"}[list])
+		for _, share := range shares {
+			entry := shareJSON{Name: share.Name, Errors: share.Errors, Chosen: encode(share.Chosen)}
+			for _, part := range share.Contributions {
+				if part.Kind != split.Absent {
+					entry.Contributions = append(entry.Contributions, encode(part))
+				}
+			}
+			lines, err := json.MarshalIndent(entry, "    ", "  ")
+			if err == nil {
+				_, err = fmt.Fprintf(out, "%s\n    %s", before, lines)
+			}
+			if before = ","; err != nil {
+				return err
+			}
+		}
+		if len(shares) > 0 {
+			out.WriteString("\n  ]")
+		}
+	}
+	out.WriteString("\n}\n")
+	return out.Flush()
 }
 
 // theoryText writes the means, Q and R, and the largest shares. The relation
