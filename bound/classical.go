@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/split"
 )
 
@@ -69,18 +69,9 @@ func (c *Catalog) addProduct(name, note string, vectors number, tail func(*level
 func sauer(items, dimension int) number {
 	const exactUpTo = 1 << 10
 	if dimension <= exactUpTo {
-		total, term := big.NewInt(1), big.NewInt(1)
-		for j := range min(dimension, items) {
-			term.Mul(term, big.NewInt(int64(items-j)))
-			total.Add(total, term.Quo(term, big.NewInt(int64(j+1))))
-		}
-		return numberOf(split.Exactly(new(big.Rat).SetInt(total)))
+		return numberOf(split.Exactly(new(big.Rat).SetInt(count.Patterns(items, dimension))))
 	}
-	total := zero
-	for j := range min(dimension, items) + 1 {
-		total = total.plus(rounded(hypergeom.LogBinomial(items, j)))
-	}
-	return total
+	return rounded(count.LogPatterns(items, dimension))
 }
 
 // powerCoversSauer reports whether 1.5 L^h/h! is known to be at least Sauer's

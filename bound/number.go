@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/split"
 )
 
@@ -36,7 +37,7 @@ func (x number) plus(y number) number {
 	case y.isZero():
 		return x
 	}
-	sum := rounded(max(x.log, y.log) + math.Log1p(math.Exp(-math.Abs(x.log-y.log))))
+	sum := rounded(count.LogAdd(x.log, y.log))
 	if x.exact != nil && y.exact != nil {
 		sum.exact = new(big.Rat).Add(x.exact, y.exact)
 	}

@@ -89,7 +89,7 @@ func (b *blockRun) cost() (seconds, bytes float64) {
 	if len(b.blocks) > seedBlocks {
 		states *= 2
 	}
-	return seconds + count.AnswerSeconds(b.question, candidates), states * 8 * (1 + width)
+	return seconds + count.AnswerSeconds(b.question, candidates), states*8*(1+width) + 4*terms/sizes*(100+8*width)
 }
 
 // A stateList holds states in the order of their keys, each with the number of
@@ -104,7 +104,10 @@ func (b *blockRun) weight(list stateList, i int) []big.Word {
 }
 
 func (b *blockRun) run(ctx context.Context, work split.Work) (split.Answer, error) {
-	list, passed := b.seed()
+	list, passed := b.seed(ctx)
+	if err := ctx.Err(); err != nil {
+		return split.Answer{}, err
+	}
 	var spare stateList
 	if len(b.blocks) > seedBlocks {
 		// Room for the estimate spares the lists from growing in many steps.
@@ -124,7 +127,7 @@ func (b *blockRun) run(ctx context.Context, work split.Work) (split.Answer, erro
 		}
 	}
 	rank := ranks(b.Errors, b.question.Ties)
-	tally, err := count.Sum(ctx, work, b.question, b.Errors, b.disputed+1, func(tally *count.Tally, train int) error {
+	answer, err := count.Sum(ctx, work, b.question, b.Errors, b.disputed+1, func(tally *count.Tally, train int) error {
 		if first, end := b.span(list, train, train); first < end {
 			tally.Add(b.group(list, first, end, train, rank))
 		}
@@ -133,7 +136,7 @@ func (b *blockRun) run(ctx context.Context, work split.Work) (split.Answer, erro
 	if err != nil {
 		return split.Answer{}, err
 	}
-	return b.restore(tally.Answer()), nil
+	return b.restore(answer), nil
 }
 
 // span returns the range of the states that have from least to most train items.
@@ -144,7 +147,7 @@ func (b *blockRun) span(list stateList, least, most int) (first, end int) {
 }
 
 // seed returns the states of the two largest blocks, and their items.
-func (b *blockRun) seed() (list stateList, items int) {
+func (b *blockRun) seed(ctx context.Context) (list stateList, items int) {
 	var sizes [seedBlocks]int
 	var strides [seedBlocks]uint64
 	for n := range min(seedBlocks, len(b.blocks)) {
@@ -163,7 +166,8 @@ func (b *blockRun) seed() (list stateList, items int) {
 		states += high - low + 1
 	}
 	list = stateList{make([]uint64, 0, states), make([]big.Word, states*b.width)}
-	for _, law := range laws {
+	for n := 0; n < len(laws) && ctx.Err() == nil; n++ {
+		law := laws[n]
 		for i, ways := range law.Counts() {
 			copy(b.weight(list, len(list.keys)), ways.Bits())
 			list.keys = append(list.keys, uint64(i)*strides[0]+uint64(law.Drawn-i)*strides[1])
@@ -263,7 +267,7 @@ func (b *blockRun) group(list stateList, first, end, train int, rank []int) coun
 	for o := range outcomes {
 		if factors[o.among] == nil {
 			factors[o.among] = big.NewInt(int64(o.among))
-			g.Among.Mul(g.Among, count.MissingFactor(g.Among, factors[o.among]))
+			count.Include(g.Among, factors[o.among])
 		}
 	}
 	for _, factor := range factors {

@@ -37,7 +37,7 @@ func chain(c contenders, question split.Question) (Plan, error) {
 	}
 	seconds += count.AnswerSeconds(question, len(c.Errors)) + r.uniformSeconds()
 	run := func(ctx context.Context, work split.Work) (split.Answer, error) {
-		return r.run(ctx, sharing(work, bytes))
+		return r.run(ctx, count.Sharing(work, bytes))
 	}
 	return planned(Plan{Method: "chain", Seconds: seconds, Run: run}, bytes)
 }
@@ -157,13 +157,16 @@ func (r *chainRun) run(ctx context.Context, work split.Work) (split.Answer, erro
 		}
 		return err
 	})
-	if err == nil && !r.fold {
-		tally, err = batch.Tally(ctx, work, r.question, r.Errors)
+	var answer split.Answer
+	if err == nil && r.fold {
+		answer, err = tally.Answer(ctx, work)
+	} else if err == nil {
+		answer, err = batch.Answer(ctx, work, r.question, r.Errors)
 	}
 	if err != nil {
 		return split.Answer{}, err
 	}
-	answer := r.restore(tally.Answer())
+	answer = r.restore(answer)
 	if r.question.Uniform {
 		answer.R, err = r.uniform(ctx, work)
 	}

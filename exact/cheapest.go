@@ -4,14 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
-
-// maxBytes is the most memory that a method plans to use.
-const maxBytes = 1.5e9
 
 // ReachableSeconds is the estimated time past which a request is refused.
 const ReachableSeconds = 600
@@ -34,20 +31,11 @@ func (r memoryRefusal) Unwrap() error { return r.error }
 
 // planned returns the plan if it fits the memory.
 func planned(plan Plan, bytes float64) (Plan, error) {
-	if bytes > maxBytes {
-		reason := fmt.Sprintf("it needs about %.2g GB of memory, where the limit is %.2g, and %s", bytes/1e9, maxBytes/1e9, duration(plan.Seconds))
+	if bytes > count.MostBytes() {
+		reason := fmt.Sprintf("it needs about %.2g GB of memory, where the limit is %.2g, and %s", bytes/1e9, count.MostBytes()/1e9, duration(plan.Seconds))
 		return Plan{}, memoryRefusal{tooLarge(plan.Method, reason), plan.Seconds}
 	}
 	return plan, nil
-}
-
-// sharing caps the threads, if each holds so many bytes.
-func sharing(work split.Work, bytes float64) split.Work {
-	if work.Threads <= 0 {
-		work.Threads = runtime.GOMAXPROCS(0)
-	}
-	work.Threads = int(max(1, min(float64(work.Threads), maxBytes/bytes)))
-	return work
 }
 
 // Within returns an error, with the estimate, if the plan takes longer than
@@ -85,10 +73,10 @@ func Cheapest(set *matrix.Set, question split.Question, seconds float64) (Plan, 
 	if err != nil {
 		return Plan{}, err
 	}
-	var best Plan
+	best := Plan{Seconds: math.Inf(1)}
 	refusal := memoryRefusal{seconds: math.Inf(1)}
 	consider := func(plan Plan, err error) {
-		if err == nil && (best.Run == nil || plan.Seconds < best.Seconds) {
+		if err == nil && plan.Seconds < best.Seconds {
 			best = plan
 		}
 		if r, ok := errors.AsType[memoryRefusal](err); ok && r.seconds < refusal.seconds {
@@ -99,7 +87,7 @@ func Cheapest(set *matrix.Set, question split.Question, seconds float64) (Plan, 
 	consider(Enumerate(set, question))
 	consider(chain(c, question))
 	consider(recurrent(c, question, min(seconds/100, best.Seconds/10, probeSeconds), seconds))
-	if best.Seconds > seconds && refusal.seconds < best.Seconds {
+	if (best.Run == nil || best.Seconds > seconds) && refusal.seconds < best.Seconds {
 		return Plan{}, fmt.Errorf("of the exact methods, even %w", refusal)
 	}
 	if best.Seconds > seconds {

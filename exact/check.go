@@ -80,7 +80,7 @@ func newChecker(s System) *checker {
 	}
 	for _, term := range s.Terms {
 		if term.Weight != nil && !term.Weight.IsInt() {
-			c.scale.Mul(c.scale, count.MissingFactor(c.scale, term.Weight.Denom()))
+			count.Include(c.scale, term.Weight.Denom())
 		}
 	}
 	for i, term := range s.Terms {

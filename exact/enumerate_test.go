@@ -1,11 +1,14 @@
 package exact
 
 import (
+	"fmt"
 	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/kernel"
 	"github.com/overfit/overfit/internal/oracle"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
@@ -93,4 +96,45 @@ func TestEnumerateMatchesTheOracleOnGroupsAndGrades(t *testing.T) {
 			t.Fatalf("%v, train %d, eps %v: got %v, want %v", scored, train, eps, got, want)
 		}
 	}
+}
+
+// A walk may start at any rank, and takes its low members from a table of any depth.
+func TestSubsetsComeOnceEach(t *testing.T) {
+	for _, sizes := range []split.Sizes{{Items: 16, Train: 8}, {Items: 15, Train: 11}, {Items: 70, Train: 3}, {Items: 700, Train: 1}, {Items: 90, Train: 88}} {
+		list, total := newSubsets(sizes), hypergeom.Binomial(sizes.Items, sizes.Train).Int64()
+		planes, seen := make([]kernel.Plane, sizes.Items), map[string]bool{}
+		var walk subsetWalk
+		for rank := int64(0); rank < total; rank += kernel.Lanes {
+			if rank%(3*kernel.Lanes) == 0 {
+				walk = list.from(rank)
+			}
+			lanes := int(min(kernel.Lanes, total-rank))
+			walk.fill(planes, lanes)
+			for lane := range lanes {
+				var train []rune
+				for item := range planes {
+					if planes[item].Has(uint8(lane)) {
+						train = append(train, rune(item))
+					}
+				}
+				if len(train) == sizes.Train {
+					seen[string(train)] = true
+				}
+			}
+		}
+		if int64(len(seen)) != total {
+			t.Errorf("%+v: %d distinct splits, want %d", sizes, len(seen), total)
+		}
+	}
+}
+
+// Ties of hundreds of columns, in many sizes, overflow the recent counts.
+func TestEnumerateSharesOutLargeTies(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	columns := make([]string, 4000)
+	for j := range columns {
+		columns[j] = fmt.Sprintf("%013b", rng.IntN(1<<13)&(rng.IntN(1<<13)|rng.IntN(1<<13)))
+	}
+	question := split.Question{Sizes: split.Sizes{Items: 13, Train: 4}, Eps: []split.Eps{split.NewEps(1, 3)}}
+	wantTruth(t, solved(t, Enumerate, columns, question), columns, question, equal)
 }

@@ -3,9 +3,11 @@ package exact
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -262,6 +264,21 @@ func TestRefusalsSayWhy(t *testing.T) {
 		if _, err := attempt.method(set, attempt.question); err == nil || errors.Is(err, ErrOutOfReach) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
+	}
+}
+
+// Every method, enumeration too, can be refused for its memory alone.
+func TestTheMemoryLimitOfTheRuntimeRefuses(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 9))
+	columns := make([]string, 20_000)
+	for j := range columns {
+		columns[j] = fmt.Sprintf("%064b", rng.Uint64())
+	}
+	_, set := tableOf(t, columns...)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(50 << 20))
+	_, err := Cheapest(set, split.Question{Sizes: split.Sizes{Items: 64, Train: 2}}, ReachableSeconds)
+	if !errors.Is(err, ErrOutOfReach) || !strings.Contains(err.Error(), "memory") {
+		t.Errorf("got %v, want a refusal for memory", err)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -35,6 +36,7 @@ type recurrence struct {
 	pruning  pruning
 	// laneSeconds is the estimated work at which one lane of a run gives up.
 	laneSeconds float64
+	mostTerms   int // that one candidate has room for
 }
 
 // A pruning discards terms of one sign (Theorem 5, Remark 3). The zero value
@@ -70,7 +72,7 @@ func newRecurrence(c contenders, question split.Question) (*recurrence, error) {
 			return nil, tooLarge("recurrent", fmt.Sprintf("the best candidates disagree on %d items or more, and it runs once for each of their 2^%d subsets", size, size))
 		}
 	}
-	r.rank = ranks(c.Errors, question.Ties)
+	r.rank, r.mostTerms = ranks(c.Errors, question.Ties), int(count.MostBytes()/2/r.termBytes())
 	r.common, r.onCore = common.Count(), make([]uint64, len(c.Errors))
 	for item := range r.settled.All() {
 		if common.Has(item) {
@@ -172,7 +174,7 @@ func (x *expansion) expand(ctx context.Context, part uint64, candidate int, lead
 	}
 	for i := 0; i < len(x.rivals) && len(x.terms) > 0; i++ {
 		x.history = append(x.history, len(x.terms))
-		if x.seconds+float64(len(x.terms))*x.termSeconds() > limit || float64(len(x.terms))*x.termBytes() > maxBytes/2 {
+		if x.seconds+float64(len(x.terms))*x.termSeconds() > limit || len(x.terms) > x.mostTerms {
 			return len(x.rivals) - i, errUnfinished
 		}
 		if err := ctx.Err(); err != nil {

@@ -54,7 +54,7 @@ func (r *recurrence) plan(question split.Question, probe float64) (Plan, error) 
 		Method:  "recurrent",
 		Seconds: trial.seconds + groups*count.GroupSeconds(free) + count.AnswerSeconds(question, min(len(r.Errors), int(min(trial.terms, 1e9)))),
 		Run: func(ctx context.Context, work split.Work) (split.Answer, error) {
-			return r.answer(ctx, question, sharing(work, trial.mostTerms*r.termBytes()))
+			return r.answer(ctx, question, count.Sharing(work, trial.mostTerms*r.termBytes()))
 		},
 	}, nil
 }
@@ -131,7 +131,7 @@ func (x *expansion) forecast(part uint64, candidate int, leaders []int, limit fl
 		terms = max(terms, min(growth*terms, most))
 		seconds += terms * x.termSeconds()
 	}
-	if terms*x.termBytes() > maxBytes/2 {
+	if terms > float64(x.mostTerms) {
 		return 0, 0, tooLarge("recurrent", fmt.Sprintf("one candidate has %s with %s to come, each of which can double them (overfit terms bracket needs fewer)",
 			text.Count(len(x.terms), "term"), text.Count(left, "rival")))
 	}
@@ -194,9 +194,9 @@ func (r *recurrence) answer(ctx context.Context, question split.Question, work s
 			batch.Add(free, nil, count.Term{Candidate: key.candidate, TrainErrors: key.trainErrors, Weight: big.NewInt(weight)})
 		}
 	}
-	tally, err := batch.Tally(ctx, work, question, r.Errors)
+	answer, err := batch.Answer(ctx, work, question, r.Errors)
 	if err != nil {
 		return split.Answer{}, err
 	}
-	return r.restore(tally.Answer()), nil
+	return r.restore(answer), nil
 }

@@ -105,11 +105,7 @@ func (s System) Answer(ctx context.Context, question split.Question, work split.
 	if err := plan.Within(ReachableSeconds); err != nil {
 		return split.Answer{}, err
 	}
-	tally, err := batch.Tally(ctx, work, question, errors)
-	if err != nil {
-		return split.Answer{}, err
-	}
-	return tally.Answer(), nil
+	return batch.Answer(ctx, work, question, errors)
 }
 
 // systemEntries is the most item numbers in a system that the recurrent method writes.

@@ -82,6 +82,9 @@ const mostListed = 2000
 const (
 	quickSeconds = 3 // fractions that were not asked for
 	floatSeconds = 8 // floating point
+	// The trials, which together keep a refusal within two seconds.
+	quickTrialSeconds = 0.6
+	trialSeconds      = 1.5
 )
 
 // mostItemsInFractions keeps the fractions of Auto under about 6,000 digits.
@@ -103,7 +106,7 @@ func Solve(ctx context.Context, family Family, question split.Question, options 
 	if len(question.Eps) == 0 {
 		question.Eps = split.DefaultEps(question.Sizes, float64(layout.fewestErrors)/float64(question.Items))
 	}
-	s := &solver{ctx: ctx, Question: question, Options: options, layout: layout}
+	s := &solver{Question: question, Options: options, budget: budget{ctx: ctx}, layout: layout}
 	result, err := family.solve(s)
 	if errors.Is(err, errNoFormula) || errors.Is(err, exact.ErrOutOfReach) {
 		result, err = s.standIn(err)
@@ -130,26 +133,11 @@ func Solve(ctx context.Context, family Family, question split.Question, options 
 
 // A solver holds one question and the work spent on it.
 type solver struct {
-	ctx context.Context
 	split.Question
 	Options
-	layout       layout
-	float        bool
-	spent, limit float64 // estimated seconds
-}
-
-// spend records work, and reports whether there is time for it.
-func (s *solver) spend(seconds float64) bool {
-	s.spent += seconds
-	return s.spent <= s.limit
-}
-
-// stopped returns the reason to give up, if any.
-func (s *solver) stopped() error {
-	if s.spent > s.limit {
-		return fmt.Errorf("its formula is %w at this size (over %.0f seconds)", exact.ErrOutOfReach, s.limit)
-	}
-	return s.ctx.Err()
+	budget
+	layout layout
+	float  bool
 }
 
 // fractionSeconds returns the time that exact arithmetic may take.

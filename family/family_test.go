@@ -1,6 +1,7 @@
 package family
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/overfit/overfit/exact"
+	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/oracle"
 	"github.com/overfit/overfit/split"
 )
@@ -159,7 +162,7 @@ func TestWholeLayersMatchTheOracle(t *testing.T) {
 		want := truthOf(t, family, question)
 		layout, _ := family.layout(question.Items)
 		layout.candidates = math.Inf(1)
-		got, err := family.solve(&solver{ctx: t.Context(), Question: question, Options: Options{Arithmetic: Arithmetic(1 + rng.IntN(2))}, layout: layout})
+		got, err := family.solve(&solver{budget: budget{ctx: t.Context()}, Question: question, Options: Options{Arithmetic: Arithmetic(1 + rng.IntN(2))}, layout: layout})
 		if err == errNoFormula {
 			continue
 		}
@@ -266,4 +269,61 @@ func TestBadParameters(t *testing.T) {
 func fraction(text string) *big.Rat {
 	r, _ := new(big.Rat).SetString(text)
 	return r
+}
+
+// The work before a refusal is counted in estimated seconds, so no clock is needed.
+func TestARefusalComesAfterAShortTrial(t *testing.T) {
+	for _, c := range []struct {
+		family       Family
+		items, train int
+		ties         split.Ties
+		arithmetic   Arithmetic
+	}{
+		{Chain{2000, 15_000}, 20_000, 10_000, split.Random, Fractions},
+		{Interval{5, 9_000_000, 9_000_000}, 10_000_000, 5_000_000, split.Random, Fractions},
+		{Unimodal{0, 4_000_000, 18}, 10_000_000, 1, split.Random, Auto},
+		{Grid{0, slices.Repeat([]int{100}, 100), 0}, 20_000, 10_000, split.Random, Auto},
+	} {
+		layout, _ := c.family.layout(c.items)
+		question := split.Question{Sizes: split.Sizes{Items: c.items, Train: c.train}, Ties: c.ties, Eps: []split.Eps{{}, split.NewEps(1, 20)}, Contributions: true}
+		s := &solver{budget: budget{ctx: t.Context()}, Question: question, Options: Options{Arithmetic: c.arithmetic}, layout: layout}
+		if _, err := c.family.solve(s); !errors.Is(err, exact.ErrOutOfReach) || s.done > 1.1*trialSeconds {
+			t.Errorf("%v: got %v after %.1f estimated seconds", c.family, err, s.done)
+		}
+	}
+}
+
+// Equal axes are multiplied by the binomial theorem, and the branches of a
+// pencil each from the last. Families that coincide take other ways.
+func TestManyAxes(t *testing.T) {
+	ones := slices.Repeat([]int{1}, 60)
+	for _, twins := range [][2]Family{{Grid{10, ones, 0}, Interval{10, 60, 60}}, {Pencil{10, ones}, Neighborhood{10, 60}}} {
+		for trial := range 8 {
+			question := split.Question{
+				Sizes: split.Sizes{Items: 100, Train: []int{50, 90}[trial/4]}, Ties: []split.Ties{split.Random, split.Pessimistic}[trial%2],
+				Eps: []split.Eps{split.NewEps(1, 5), {}, split.NewEps(1, 5)}, Contributions: true,
+			}
+			got, want := solve(t, twins[0], question, []Arithmetic{Fractions, Floats}[trial/2%2]), solve(t, twins[1], question, Fractions)
+			wantAgreement(t, quantities(got, got.Layers...), quantities(want, want.Layers...), twins, question)
+		}
+	}
+	// The sum over a layer is the pencil's formula by inclusion and exclusion.
+	const items, train, branches, length = 300, 120, 40, 6
+	reached := func(depth int) *big.Rat {
+		ways := new(big.Int)
+		for j := 1; j <= branches; j++ {
+			term := new(big.Int).Mul(hypergeom.Binomial(branches, j), hypergeom.Binomial(items-j*depth, train))
+			ways.Add(ways, term.Mul(term, big.NewInt(int64(j%2*2-1))))
+		}
+		return new(big.Rat).SetFrac(ways, hypergeom.Binomial(items, train))
+	}
+	for _, arithmetic := range []Arithmetic{Fractions, Floats} {
+		question := split.Question{Sizes: split.Sizes{Items: items, Train: train}, Ties: split.Pessimistic}
+		layers := solve(t, Pencil{20, slices.Repeat([]int{length}, branches)}, question, arithmetic).Layers
+		for depth := 1; depth < length; depth++ {
+			if want := split.Exactly(new(big.Rat).Sub(reached(depth), reached(depth+1))); !agree(layers[depth].Chosen, want) {
+				t.Errorf("depth %d: got %v, want %v", depth, layers[depth].Chosen.Value, want.Value)
+			}
+		}
+	}
 }

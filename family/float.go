@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"github.com/overfit/overfit/exact"
@@ -29,8 +30,10 @@ const (
 type floatRun struct {
 	*solver
 	nested
-	layers map[int]floatLayer
-	sums   []float64 // Q at each eps, and last the total probability
+	layers  map[int]floatLayer
+	current floatLayer    // the one being visited
+	weighed []weighedTerm // scratch
+	sums    []float64     // Q at each eps, and last the total probability
 	// The logarithms of a term's probability, and of its chance to overfit.
 	logChance func(event) float64
 	logTail   func(tail) float64
@@ -67,7 +70,19 @@ func (s *solver) inFloats(n nested) (Result, error) {
 		s.spend(5e-7 + 3e-9*min(9*math.Sqrt(spread), 45*spread/float64(1+max(t.most-t.law.Mode(), t.law.Mode()-t.most))))
 		return t.law.LogCDF(t.most)
 	})
-	for extra := 0; extra == 0 || extra <= n.top && n.top <= fewLayers; extra++ {
+	s.progress = func() float64 {
+		layers := n.top + 1
+		if n.top > fewLayers {
+			layers = 1 + r.likely(1, n.top)
+		}
+		return beyondBest(float64(len(r.layers))+r.current.progress(0, 0), layers)
+	}
+	// The order spreads over the depths, so that the trial is a fair sample.
+	for i := 0; i == 0 || i < 256 && n.top <= fewLayers; i++ {
+		extra := int(bits.Reverse8(uint8(i)))
+		if extra > n.top {
+			continue
+		}
 		if err := r.visit(extra); err != nil {
 			return Result{}, err
 		}
@@ -78,10 +93,11 @@ func (s *solver) inFloats(n nested) (Result, error) {
 	var result Result
 	unreached := make([]bool, len(s.Eps))
 	for e, eps := range s.Eps {
+		// The layers that a small Q needs cannot be foreseen, and their lack is no refusal.
+		s.trial, s.limit, s.refusal = math.Inf(1), s.seconds()+max(floatSeconds-s.seconds(), s.seconds()/10), nil
 		if err := r.search(e); errors.Is(err, exact.ErrOutOfReach) {
 			unreached[e] = true
-			result.warn("out_of_reach", "Q at eps %v is left out: it lies in layers so deep that %v.", eps, err)
-			s.spent = min(s.spent, s.limit*0.9)
+			result.warn("out_of_reach", "Q at eps %v is left out: it lies in layers so deep that their sums would take too long.", eps)
 		} else if err != nil {
 			return Result{}, err
 		}
@@ -132,6 +148,27 @@ func (r *floatRun) threshold(sum, extra int) int {
 	return r.Threshold(r.base+extra, r.Eps[sum])
 }
 
+// bound returns a logarithm that is at least the part of a range of layers in a sum.
+func (r *floatRun) bound(sum, least, most int) float64 {
+	c := r.cover(least, most)
+	if c.size == 0 {
+		return count.Never
+	}
+	logTerm := r.logTerms(c, r.threshold(sum, most))
+	return logTerm(count.Peak(0, c.size-1, logTerm)) + math.Log(float64(c.size))
+}
+
+// likely roughly counts the layers of a range that matter to the total probability.
+func (r *floatRun) likely(least, most int) int {
+	switch {
+	case least > min(most, r.Test()) || r.bound(len(r.Eps), least, most) <= logNegligible:
+		return 0
+	case most-least <= least/256:
+		return most - least + 1
+	}
+	return r.likely(least, (least+most)/2) + r.likely((least+most)/2+1, most)
+}
+
 // search visits the layers that matter to a sum. It halves the range of layers
 // with the highest bound, until all that are left are negligible together.
 func (r *floatRun) search(sum int) error {
@@ -144,11 +181,7 @@ func (r *floatRun) search(sum int) error {
 		if least > min(most, r.Test()) {
 			return
 		}
-		c, threshold := r.cover(least, most), r.threshold(sum, most)
-		s := span{least, most, count.Never}
-		if logTerm := r.logTerms(c, threshold); c.size > 0 {
-			s.bound = logTerm(count.Peak(0, c.size-1, logTerm)) + math.Log(float64(c.size))
-		}
+		s := span{least, most, r.bound(sum, least, most)}
 		i, _ := slices.BinarySearchFunc(open, s.bound, func(other span, bound float64) int {
 			if other.bound <= bound {
 				return -1
@@ -179,18 +212,17 @@ func (r *floatRun) visit(extra int) error {
 		return nil
 	}
 	names, classes := r.layer(extra)
-	layer := floatLayer{outline: outline{names: names}}
-	for _, c := range classes {
-		values := make([]float64, len(r.sums))
-		for sum := 0; sum < len(values) && r.spend(1e-6); sum++ {
-			values[sum] = r.logSum(c, r.threshold(sum, extra))
-		}
+	layer := &r.current
+	*layer = floatLayer{outline: outline{names: names}}
+	for c := range classes {
+		values := r.logSums(c, extra)
 		layer.members, layer.values = append(layer.members, c.members), append(layer.values, values)
 	}
 	if err := r.stopped(); err != nil {
 		return err
 	}
-	r.layers[extra] = layer
+	r.layers[extra] = *layer
+	layer.outline = outline{}
 	for _, values := range layer.values {
 		for sum, value := range values {
 			r.sums[sum] = count.LogAdd(r.sums[sum], value)
@@ -202,36 +234,72 @@ func (r *floatRun) visit(extra int) error {
 // logTerms returns the logarithm of the size of each term, on the splits where
 // the winner has at most the given train errors.
 func (r *floatRun) logTerms(c class, threshold int) func(int) float64 {
-	return func(i int) float64 { return r.logTerm(c.term(i), threshold) }
+	return func(i int) float64 { return r.within(r.weigh(c.term(i)), threshold) }
 }
 
-func (r *floatRun) logTerm(t term, threshold int) float64 {
-	law := r.free(r.base, t)
-	if r.spend(1.5e-7); !law.Possible() || threshold < 0 {
+// A weighedTerm is a term over all of its splits.
+type weighedTerm struct {
+	law      hypergeom.Dist
+	log      float64
+	negative bool
+}
+
+func (r *floatRun) weigh(t term) weighedTerm {
+	w := weighedTerm{law: r.free(r.base, t), log: count.Never, negative: t.ways != nil && t.ways.Sign() < 0}
+	if r.spend(1e-7); w.law.Possible() {
+		w.log = t.logWeight + r.logChance(event{t.train, t.test, t.anyOrder})
+	}
+	return w
+}
+
+func (r *floatRun) within(w weighedTerm, threshold int) float64 {
+	switch {
+	case threshold < 0 || w.log == count.Never:
 		return count.Never
+	case threshold >= r.base:
+		return w.log
 	}
-	log := t.logWeight + r.logChance(event{t.train, t.test, t.anyOrder})
-	if threshold < r.base {
-		log += r.logTail(tail{law, threshold})
-	}
-	return log
+	r.spend(7e-8)
+	return w.log + r.logTail(tail{w.law, threshold})
 }
 
-func (r *floatRun) logSum(c class, threshold int) float64 {
-	if c.smooth {
-		return count.LogSumSmooth(0, c.size-1, r.logTerms(c, threshold))
+// logSums returns a class's part in each sum.
+func (r *floatRun) logSums(c class, extra int) []float64 {
+	values := make([]float64, len(r.sums))
+	terms, heaviest := r.weighed[:0], 0
+	for i := 0; !c.smooth && i < c.size && r.spend(0); i++ {
+		if terms = append(terms, r.weigh(c.term(i))); terms[i].log > terms[heaviest].log {
+			heaviest = i
+		}
 	}
-	top, sum := count.Never, 0.0
-	for i := 0; i < c.size && r.spent <= r.limit; i++ {
-		t := c.term(i)
-		log := r.logTerm(t, threshold)
+	r.weighed = terms
+	for sum := 0; sum < len(values) && r.spend(1e-6); sum++ {
+		if threshold := r.threshold(sum, extra); c.smooth {
+			values[sum] = count.LogSumSmooth(0, c.size-1, r.logTerms(c, threshold))
+		} else if values[sum] = count.Never; len(terms) > 0 {
+			values[sum] = r.logSum(terms, heaviest, threshold)
+		}
+	}
+	return values
+}
+
+// logSum spares the tails of the terms that are negligible even without them.
+func (r *floatRun) logSum(terms []weighedTerm, heaviest, threshold int) float64 {
+	top, sum := r.within(terms[heaviest], threshold), 0.0
+	floor := logNegligible - math.Log(float64(len(terms)))
+	r.spend(3e-9 * float64(len(terms)))
+	for _, w := range terms {
+		if w.log <= top+floor || !r.spend(2e-8) {
+			continue
+		}
+		log := r.within(w, threshold)
 		if log == count.Never {
 			continue
 		}
 		if log > top {
 			top, sum = log, sum*math.Exp(top-log)
 		}
-		if t.ways != nil && t.ways.Sign() < 0 {
+		if w.negative {
 			sum -= math.Exp(log - top)
 		} else {
 			sum += math.Exp(log - top)

@@ -1,9 +1,11 @@
 package family
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/overfit/overfit/exact"
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/montecarlo"
 	"github.com/overfit/overfit/split"
@@ -23,7 +25,7 @@ func (s *solver) general(table *matrix.Table, question split.Question) (Result, 
 	if s.Arithmetic == Fractions {
 		return Result{}, fmt.Errorf("%w; use --arithmetic auto", err)
 	}
-	sampled, err := montecarlo.Run(s.ctx, set.Losses(), question, montecarlo.Settings{Splits: s.Splits, Seed: s.Seed, Work: s.Work})
+	sampled, err := montecarlo.Run(s.ctx, set.Losses(), question, montecarlo.Settings{Splits: s.Splits, Seed: s.Seed, Work: count.Sharing(s.Work, count.BlockBytes(s.Items))})
 	if err != nil {
 		return Result{}, err
 	}
@@ -68,14 +70,17 @@ func (s *solver) standIn(reason error) (Result, error) {
 
 // addUniform finds R by a general method, or else says why it is absent.
 func (s *solver) addUniform(result *Result) error {
+	var other Result
 	table, err := s.layout.table(s.Items)
-	if err != nil {
+	if err == nil {
+		question := s.Question
+		question.Ties, question.Contributions = split.Optimistic, false // R is the same for every rule
+		other, err = s.general(table, question)
+	}
+	if table == nil || errors.Is(err, exact.ErrOutOfReach) {
 		result.warn("uniform_out_of_reach", "R is left out: no formula for this family is within reach, and %v.", err)
 		return nil
 	}
-	question := s.Question
-	question.Ties, question.Contributions = split.Optimistic, false // R is the same for every rule
-	other, err := s.general(table, question)
 	result.R, result.Splits, result.Seed = other.R, other.Splits, other.Seed
 	result.warn("general_method", "R has no closed form here, so the %s method found it from the family's table.", other.Method)
 	return err

@@ -2,11 +2,11 @@ package family
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"math/big"
 	"slices"
 
-	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/split"
 )
@@ -32,12 +32,12 @@ func (f Grid) lattice() lattice {
 		top = f.Layers
 	}
 	l := newLattice(f.Base, f.Lengths, top)
-	l.name = func(p point) string { return fmt.Sprint("a", f.coordinates(p)) }
+	l.name = func(p point) string { return fmt.Sprint("a", l.coordinates(p)) }
 	return l
 }
 
-func (f Grid) coordinates(p point) []int {
-	steps := make([]int, len(f.Lengths))
+func (l lattice) coordinates(p point) []int {
+	steps := make([]int, len(l.lengths))
 	for _, c := range p {
 		steps[c.axis] = c.steps
 	}
@@ -64,26 +64,7 @@ func (f Grid) solve(s *solver) (Result, error) {
 	}
 	result, err := s.solveNested(func() nested {
 		g := &gridRun{solver: s, lattice: l, slack: s.longestRuns(len(f.Lengths)), most: -1}
-		return nested{
-			base: f.Base, top: l.top,
-			layer: func(extra int) (names []string, classes []class) {
-				if s.layout.candidates > mostListed {
-					return nil, []class{g.wholeLayer(extra)}
-				}
-				for p := range l.layer(extra) {
-					terms := []term{l.wins(p, extra)}
-					if s.Ties == split.Random {
-						terms = g.drawn(f.coordinates(p), extra)
-					}
-					names, classes = append(names, l.name(p)), append(classes, classOf([]int{len(names)}, terms...))
-				}
-				return names, classes
-			},
-			// Some point of that layer has its extra errors in test.
-			cover: func(least, _ int) class {
-				return classOf(nil, term{test: least, logWeight: hypergeom.LogBinomial(least+len(f.Lengths)-1, least)})
-			},
-		}
+		return nested{base: f.Base, top: l.top, layer: g.describe, cover: g.cover}
 	})
 	if err == nil && s.Uniform && slices.Max(f.Lengths) == l.room(0) {
 		result.R, err = Chain{f.Base, l.top}.uniform(s)
@@ -103,6 +84,35 @@ type gridRun struct {
 	among   *big.Int // which divides those
 }
 
+// describe has a class for each point, or else one for the layer.
+func (g *gridRun) describe(extra int) (names []string, classes iter.Seq[class]) {
+	if g.solver.layout.candidates > mostListed {
+		return nil, only(g.wholeLayer(extra))
+	}
+	for p := range g.layer(extra) {
+		names = append(names, g.name(p))
+	}
+	return names, func(yield func(class) bool) {
+		position := 0
+		for p := range g.layer(extra) {
+			terms := []term{g.wins(p, extra)}
+			if g.Ties == split.Random {
+				terms = g.drawn(g.coordinates(p), extra)
+			}
+			if !yield(classOf([]int{position}, terms...)) {
+				return
+			}
+			position++
+		}
+	}
+}
+
+// cover reads the axes in turn, each up to its first train item. If the runs
+// hold n test items, those are among the first n + axes - 1 that are read.
+func (g *gridRun) cover(least, _ int) class {
+	return g.between(min(least+len(g.lengths)-1, g.Items-g.base), least, math.MaxInt, nil)
+}
+
 func (g *gridRun) wholeLayer(extra int) class {
 	if g.Ties == split.Optimistic || extra > g.Test() {
 		return class{}
@@ -113,7 +123,7 @@ func (g *gridRun) wholeLayer(extra int) class {
 	}
 	if reach > g.most {
 		if g.most = limit; g.float {
-			g.most = min(limit, reach+reach/2+16)
+			g.most = min(limit, max(reach+reach/2, g.likelyReach()))
 		}
 		g.expand()
 		if g.stopped() != nil {
@@ -127,25 +137,35 @@ func (g *gridRun) wholeLayer(extra int) class {
 	return classOf(nil, g.terms(g.all, extra, reach)...)
 }
 
+// likelyReach returns the test items that the layers need, unless some Q is tiny.
+func (g *gridRun) likelyReach() int {
+	layers := min(g.top, max(g.slack+16, fewLayers))
+	if g.Ties == split.Random || layers == g.top {
+		return layers + g.slack
+	}
+	return layers
+}
+
+// expand finds the polynomials of whole layers, up to g.most test items.
 func (g *gridRun) expand() {
 	if g.Ties != split.Random {
-		g.all = oneRun()
-		for _, length := range g.lengths {
-			g.all = g.times(g.all, length, true, g.most)
-		}
+		seconds, bytes := g.productCost(g.lengths, g.most)
+		g.prepare(seconds, bytes, func() { g.all = g.product(g.lengths, g.most) })
 		return
 	}
-	// Refuse before starting what the loops below would give up on.
-	work, reach := 0.0, 0
+	// Each axis meets every cell of every layer once for each length of its run.
+	seconds, bytes, bits, reach := 0.0, 0.0, 0.0, 0
 	for axis, length := range g.lengths {
-		side := float64(min(reach, g.most) + 1)
-		work += 2e-8 * float64(min(length, g.most)+1) * side * side * float64(axis+1)
-		reach += length
+		run, before := float64(min(length, g.most)+1), float64(min(reach, g.most)+1)
+		reach, bits = reach+length, bits+1.5*run
+		seconds += run * before * before * float64(min(axis, g.Train)+1) * (2e-8 + 1e-10*bits/64*run/64)
+		after := float64(min(reach, g.most) + 1)
+		bytes = after * after * float64(min(axis+1, g.Train)+1) * (50 + bits/8)
 	}
-	if work > g.limit-g.spent {
-		g.spend(work)
-		return
-	}
+	g.prepare(seconds, bytes, g.expandDraws)
+}
+
+func (g *gridRun) expandDraws() {
 	g.byLayer, g.among = []runs{oneRun()}, big.NewInt(1)
 	for _, length := range g.lengths {
 		weights := g.draws(length, g.most, g.among)
@@ -153,7 +173,7 @@ func (g *gridRun) expand() {
 		for extra := range next {
 			// A run of r draws the coordinate from 0 to r.
 			var reached runs
-			for r := 0; r < len(weights) && g.spent <= g.limit; r++ {
+			for r := 0; r < len(weights) && g.spend(0); r++ {
 				if before := extra - r; before >= 0 && before < len(g.byLayer) {
 					g.addShifted(&reached, g.byLayer[before], nil, 0, 0, g.most-r)
 				}
@@ -165,10 +185,14 @@ func (g *gridRun) expand() {
 }
 
 // draws returns the chance 1/(r+1) of each coordinate under a run of r, as
-// integers over a denominator by which it multiplies among.
+// integers over a denominator by which it multiplies among. It returns nil
+// once the budget is spent.
 func (g *gridRun) draws(length, most int, among *big.Int) []big.Int {
-	weights := make([]big.Int, min(length, most)+1)
-	g.spend(3e-7 * float64(len(weights)))
+	runs := float64(min(length, most) + 1)
+	if !g.spend(runs * (3e-7 + 3e-10*runs)) {
+		return nil
+	}
+	weights := make([]big.Int, int(runs))
 	multiple := count.Multiple(len(weights))
 	among.Mul(among, multiple)
 	for r := range weights {
@@ -181,9 +205,6 @@ func (g *gridRun) draws(length, most int, among *big.Int) []big.Int {
 func (g *gridRun) drawn(steps []int, extra int) []term {
 	p, among, most := oneRun(), big.NewInt(1), min(g.Test(), extra+g.slack)
 	for axis, length := range g.lengths {
-		if g.spent > g.limit {
-			return nil
-		}
 		var next runs
 		weights := g.draws(length, most, among)
 		for r := steps[axis]; r < len(weights); r++ {

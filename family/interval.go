@@ -2,8 +2,10 @@ package family
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 
 	"github.com/overfit/overfit/hypergeom"
@@ -90,50 +92,36 @@ func (c cube) solve(s *solver) (Result, error) {
 	return result, err
 }
 
-// over returns the splits with from least to most boundary items in test, each
-// with the weight that weigh gives it.
-func (c cube) over(s *solver, least, most int, weigh func(*term)) class {
-	boundary := len(c.lengths)
-	least, most = max(least, boundary-s.Train), min(most, boundary, s.Test())
-	return class{size: max(0, most-least+1), smooth: true, term: func(i int) term {
-		t := term{train: boundary - least - i, test: least + i, anyOrder: true}
-		if weigh != nil {
-			weigh(&t)
-		}
-		return t
-	}}
-}
-
 func (c cube) describe(s *solver, listed bool) nested {
 	tied := count.Memo(func(n int) *big.Int {
-		sum := new(big.Int)
-		s.spend(float64(min(n, c.top)) * (1e-7 + 1e-10*float64(n)))
-		for _, ways := range count.Binomials(n, 0, min(n, c.top)) {
-			sum.Add(sum, &ways)
+		if !s.spend(float64(max(0, min(n-c.top, c.top))+1) * (1e-7 + 1e-10*float64(n))) {
+			return big.NewInt(1) // the answer is given up
 		}
-		return sum
+		return count.Patterns(n, c.top)
 	})
-	logTied := count.Memo(func(n int) float64 { return logPatterns(n, c.top) })
+	logTied := count.Memo(func(n int) float64 { return count.LogPatterns(n, c.top) })
 	// wins is the event that the winner has from least to most extra errors. It
 	// is exact for one layer, and at least that for several.
 	wins := func(least, most int) class {
 		switch {
 		case s.Ties != split.Random && most < c.top:
-			return c.over(s, least, most, nil)
+			return s.between(len(c.lengths), least, most, nil)
 		case s.Ties != split.Random:
-			return c.over(s, least, math.MaxInt, nil)
+			return s.between(len(c.lengths), least, math.MaxInt, nil)
 		case s.float:
-			return c.over(s, least, math.MaxInt, func(t *term) {
+			return s.between(len(c.lengths), least, math.MaxInt, func(t *term) {
 				s.spend(1e-7)
 				t.logWeight = math.Log(float64(most-least+1)) + hypergeom.LogBinomial(t.test, min(max(t.test/2, least), most)) - logTied(t.test)
 			})
 		}
-		return c.over(s, least, math.MaxInt, func(t *term) {
-			s.spend(1e-8 * float64(t.test))
+		return s.between(len(c.lengths), least, math.MaxInt, func(t *term) {
+			s.spend(count.BinomialSeconds(t.test, least))
 			t.ways, t.among = hypergeom.Binomial(t.test, least), tied(t.test)
 		})
 	}
-	layer := func(extra int) (names []string, classes []class) {
+	layer := func(extra int) ([]string, iter.Seq[class]) {
+		var names []string
+		var classes []class
 		if listed {
 			for p := range c.layer(extra) {
 				if s.Ties == split.Pessimistic && extra == c.top {
@@ -146,24 +134,7 @@ func (c cube) describe(s *solver, listed bool) nested {
 			classes = []class{wins(extra, extra)}
 			classes[0].members = everyone(len(names))
 		}
-		return names, classes
+		return names, slices.Values(classes)
 	}
 	return nested{base: c.base, top: c.top, layer: layer, cover: wins}
-}
-
-// logPatterns returns the logarithm of C(n, 0) + ... + C(n, most).
-func logPatterns(n, most int) float64 {
-	if most >= n {
-		return float64(n) * math.Ln2
-	}
-	if 2*most > n {
-		all := float64(n) * math.Ln2
-		return all + math.Log1p(-math.Exp(logPatterns(n, n-most-1)-all))
-	}
-	sum := 1.0
-	for j, term := most, 1.0; j > 0 && term > 0x1p-60*sum; j-- {
-		term *= float64(j) / float64(n-j+1)
-		sum += term
-	}
-	return hypergeom.LogBinomial(n, most) + math.Log(sum)
 }

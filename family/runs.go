@@ -1,11 +1,13 @@
 package family
 
 import (
+	"math"
 	"math/big"
 	"slices"
 	"sort"
 
 	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/count"
 )
 
 // A runs polynomial counts the ways in which axes can start with a run of test
@@ -39,17 +41,16 @@ func (p runs) size() float64 {
 	return float64(cells)
 }
 
-// times multiplies by an axis whose run is shorter than length,
+// times multiplies by an axis, whose run is ended by a train item or fills it:
 //
-//	y (1 + x + ... + x^(length-1)),
+//	y (1 + x + ... + x^(length-1)) + x^length
 //
-// or may also take the whole axis, which adds x^length. It drops the terms
-// with more than most test items.
-func (s *solver) times(p runs, length int, whole bool, most int) (product runs) {
+// It drops the terms with more than most test items.
+func (s *solver) times(p runs, length int, most int) (product runs) {
 	var window big.Int
 	for u, row := range p {
 		end := min(len(row)+length-1, most+1)
-		if len(row) == 0 || !s.spend(1.5e-7*float64(end)) {
+		if len(row) == 0 || !s.spend(float64(end)*(cellSeconds+2e-9*float64(len(row[len(row)-1].Bits())))) {
 			continue
 		}
 		window.SetInt64(0)
@@ -66,7 +67,7 @@ func (s *solver) times(p runs, length int, whole bool, most int) (product runs) 
 			sum := product.at(u+1, n)
 			sum.Add(sum, &window)
 		}
-		for n := 0; whole && n < len(row) && n+length <= most; n++ {
+		for n := 0; n < len(row) && n+length <= most; n++ {
 			sum := product.at(u, n+length)
 			sum.Add(sum, &row[n])
 		}
@@ -74,13 +75,100 @@ func (s *solver) times(p runs, length int, whole bool, most int) (product runs) 
 	return product
 }
 
+// product returns the polynomial of whole axes with the given lengths.
+func (s *solver) product(lengths []int, most int) runs {
+	length, copies, others := commonest(lengths)
+	p := s.power(length, copies, most)
+	for _, length := range others {
+		p = s.times(p, length, most)
+	}
+	return p
+}
+
+// commonest returns the positive length that occurs most often, how often, and
+// the other positive lengths.
+func commonest(lengths []int) (length, copies int, others []int) {
+	seen := map[int]int{}
+	for _, n := range lengths {
+		if seen[n]++; n > 0 && seen[n] > copies {
+			length, copies = n, seen[n]
+		}
+	}
+	return length, copies, slices.DeleteFunc(slices.Clone(lengths), func(n int) bool { return n == length || n == 0 })
+}
+
+// power is the product of h equal axes, by the binomial theorem. Its row u is
+//
+//	C(h, u) x^((h-u) length) (1 + x + ... + x^(length-1))^u
+func (s *solver) power(length, h, most int) runs {
+	p, ended := make(runs, min(h, s.Train)+1), oneRun()[0]
+	for u := range p {
+		if u > 0 {
+			ended = s.swap(ended, length, 1, most)
+		}
+		if filled := (h - u) * length; filled <= most && s.spend(cellSeconds*float64(len(ended))) {
+			p[u] = make([]big.Int, min(filled+len(ended), most+1))
+			orders := hypergeom.Binomial(h, u)
+			for n := filled; n < len(p[u]); n++ {
+				p[u][n].Mul(&ended[n-filled], orders)
+			}
+		}
+	}
+	return p
+}
+
+// swap multiplies a polynomial in x by 1 - x^times, and divides it by 1 - x^over,
+// up to x^most. It reuses the memory.
+func (s *solver) swap(ways []big.Int, times, over, most int) []big.Int {
+	size := min(len(ways)+max(times-over, 0), most+1)
+	if !s.spend(float64(size) * swapSeconds(float64(len(ways[len(ways)/2].Bits())))) {
+		return ways
+	}
+	ways = append(ways, make([]big.Int, size-len(ways))...)
+	for n := len(ways) - 1; n >= times; n-- {
+		ways[n].Sub(&ways[n], &ways[n-times])
+	}
+	for n := over; n < len(ways); n++ {
+		ways[n].Add(&ways[n], &ways[n-over])
+	}
+	for ways[len(ways)-1].Sign() == 0 {
+		ways = ways[:len(ways)-1]
+	}
+	return ways
+}
+
+func swapSeconds(words float64) float64 { return 3e-8 + 1e-9*words }
+
+// productCost estimates a product. It has a row for each number of axes that
+// the test items can fill.
+func (s *solver) productCost(lengths []int, most int) (seconds, bytes float64) {
+	shortest, axes, others := commonest(lengths)
+	reach := shortest * axes
+	rows := func() (width, cells, words float64) {
+		width = float64(min(reach, most) + 1)
+		words = min(count.Words(int(width)+axes, axes), 1+float64(axes)*math.Log2(2+float64(reach)/float64(max(axes, 1)))/64)
+		return width, width * float64(min(axes, s.Train, most/max(shortest, 1))+1), words
+	}
+	width, cells, words := rows()
+	seconds = float64(min(axes, s.Train))*width*swapSeconds(words/2) + cells*(cellSeconds+count.ProductSeconds(words/2, words/4))
+	for _, length := range others {
+		axes, reach, shortest = axes+1, reach+length, min(shortest, length)
+		_, cells, words = rows()
+		seconds += cells * (cellSeconds + 2e-9*words)
+	}
+	return seconds, 3 * cells * (64 + 8*words)
+}
+
+// cellSeconds is the time to make one coefficient.
+const cellSeconds = 1.5e-7
+
 // addShifted adds weight * y^train * x^test * p to the sum. A nil weight is 1.
 func (s *solver) addShifted(sum *runs, p runs, weight *big.Int, train, test, most int) {
 	if !s.spend(6e-8 * p.size()) {
 		return
 	}
 	var product big.Int
-	for u, row := range p {
+	for u, row := range p[:min(len(p), s.Train-train+1)] {
 		for n := min(len(row)-1, most-test); n >= 0; n-- {
 			if ways := &row[n]; ways.Sign() != 0 {
 				if weight != nil {

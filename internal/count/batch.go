@@ -12,6 +12,7 @@ import (
 type Batch struct {
 	groups  []Group
 	index   map[groupKey]int
+	terms   int
 	seconds float64
 }
 
@@ -41,65 +42,44 @@ func (b *Batch) Add(free hypergeom.Dist, among *big.Int, term Term) {
 		b.index[key], b.groups = i, append(b.groups, Group{Free: free, Among: among})
 		b.seconds += GroupSeconds(free)
 	}
-	b.groups[i].Terms = append(b.groups[i].Terms, term)
+	b.groups[i].Terms, b.terms = append(b.groups[i].Terms, term), b.terms+1
 }
 
 // Seconds estimates the time that the groups take, apart from their terms.
 func (b *Batch) Seconds() float64 { return b.seconds }
 
-// ScaleSeconds estimates the further time that a long common multiple of the
-// divisors takes. It stops once that is over the limit.
-func (b *Batch) ScaleSeconds(question split.Question, candidates int, limit float64) (seconds float64) {
+// ScaleCost estimates the further time and memory that a long common multiple
+// of the divisors takes. It stops once the time is over the limit.
+func (b *Batch) ScaleCost(question split.Question, candidates int, limit float64) (seconds, bytes float64) {
 	scale, plain := big.NewInt(1), Words(question.Items, question.Train)
-	sums, terms := float64(candidates*(2+len(question.Eps))), 0
-	for _, g := range b.groups {
-		terms += len(g.Terms)
-	}
-	growing := 0.0
-	for _, g := range b.groups {
-		if g.Among == nil || seconds > limit {
-			continue
+	sums := float64(candidates * (1 + len(question.Eps)))
+	for i := 0; i < len(b.groups) && seconds <= limit; i++ {
+		if among := b.groups[i].Among; among != nil {
+			Include(scale, among)
+			words := float64(len(scale.Bits()))
+			seconds = float64(len(b.groups))*ProductSeconds(words, plain+4*float64(len(among.Bits()))) +
+				float64(b.terms*(1+len(question.Eps)))*ProductSeconds(words, 1) + sums*(GCDSeconds(plain+words)-GCDSeconds(plain))
+			bytes = 128 * sums * words
 		}
-		words := float64(len(scale.Bits()))
-		if missing := MissingFactor(scale, g.Among); missing.BitLen() > 1 {
-			scale.Mul(scale, missing)
-			growing += sums / 2 * ProductSeconds(plain+words, float64(len(missing.Bits())))
-		}
-		seconds = growing + float64(terms*(2+len(question.Eps)))*ProductSeconds(words, float64(len(g.Among.Bits()))) +
-			sums*(gcdSeconds(plain+words)-gcdSeconds(plain))
 	}
-	return seconds
+	return seconds, bytes
 }
 
-// Tally sums the terms, for candidates with the given errors on all items.
-func (b *Batch) Tally(ctx context.Context, work split.Work, question split.Question, errors []int) (*Tally, error) {
+// Answer sums the terms, for candidates with the given errors on all items.
+func (b *Batch) Answer(ctx context.Context, work split.Work, question split.Question, errors []int) (split.Answer, error) {
+	scale := big.NewInt(1)
+	for _, g := range b.groups {
+		if g.Among != nil {
+			Include(scale, g.Among)
+		}
+	}
+	words := Words(question.Items, question.Train) + float64(len(scale.Bits()))
+	work = Sharing(work, 64*words*float64(min(len(errors), b.terms)*(1+len(question.Eps))))
 	return Sum(ctx, work, question, errors, len(b.groups), func(t *Tally, i int) error {
+		if len(t.rows) == 0 { // the sums then never have to grow
+			t.factor(scale)
+		}
 		t.Add(b.groups[i])
 		return nil
 	})
-}
-
-// Multiple returns the least common multiple of 1, ..., n.
-func Multiple(n int) *big.Int {
-	multiple := big.NewInt(1)
-	for i := n/2 + 1; i <= n; i++ {
-		multiple.Mul(multiple, MissingFactor(multiple, big.NewInt(int64(i))))
-	}
-	return multiple
-}
-
-// Binomials returns C(n, j) for j from first to last, 0 where j is out of range.
-func Binomials(n, first, last int) []big.Int {
-	row := make([]big.Int, max(0, last-first+1))
-	var factor big.Int
-	for j := max(first, 0); j <= min(last, n); j++ {
-		next := &row[j-first]
-		if j == max(first, 0) {
-			next.Set(hypergeom.Binomial(n, j))
-			continue
-		}
-		next.Mul(&row[j-first-1], factor.SetInt64(int64(n-j+1)))
-		next.Quo(next, factor.SetInt64(int64(j)))
-	}
-	return row
 }

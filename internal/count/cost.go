@@ -2,6 +2,8 @@ package count
 
 import (
 	"math"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/split"
@@ -10,11 +12,35 @@ import (
 // The estimates below are in seconds on one core of a current processor. They
 // use no clock, so that every machine makes the same choices.
 
+// MostBytes returns the memory that a method may plan to use: 1.5 GB, or two
+// thirds of the runtime's memory limit where that is less.
+func MostBytes() float64 { return min(1.5e9, float64(debug.SetMemoryLimit(-1))*2/3) }
+
+// BlockBytes is the memory of one thread's block of 256 splits.
+func BlockBytes(items int) float64 { return 32 * float64(items) }
+
+// Sharing caps the threads, if each holds so many bytes.
+func Sharing(work split.Work, bytes float64) split.Work {
+	if work.Threads <= 0 {
+		work.Threads = runtime.GOMAXPROCS(0)
+	}
+	work.Threads = int(max(1, min(float64(work.Threads), MostBytes()/bytes)))
+	return work
+}
+
 // Words returns the length of C(n, j) in 64-bit words.
 func Words(n, j int) float64 { return 1 + max(0, hypergeom.LogBinomial(n, j))/(64*math.Ln2) }
 
 // ProductSeconds is the time to add a product of integers of x and y words.
 func ProductSeconds(x, y float64) float64 { return 1e-9 * (25 + x + y + 0.6*x*y) }
+
+// BinomialSeconds is the time to find C(n, j).
+func BinomialSeconds(n, j int) float64 {
+	if min(j, n-j) < 32 {
+		return 2e-6
+	}
+	return 1e-9 * (6*float64(n) + 5*math.Pow(Words(n, j), 1.6))
+}
 
 // GroupSeconds is the time that [Tally.Add] spends on the law of a group.
 func GroupSeconds(free hypergeom.Dist) float64 {
@@ -24,7 +50,7 @@ func GroupSeconds(free hypergeom.Dist) float64 {
 	low, high := free.Support()
 	words := Words(free.Items, free.Drawn)
 	steps := min(high, free.Mode()+1) - low
-	return 1e-9 * (1000 + 15*float64(free.Items) + float64(steps)*(60+6*words))
+	return 1e-9*(1000+float64(steps)*(60+6*words)) + 2.5*BinomialSeconds(free.Items, free.Drawn)
 }
 
 // AnswerSeconds is the time that [Tally.Answer] takes to bring its fractions to
@@ -35,10 +61,11 @@ func AnswerSeconds(question split.Question, chosen int) float64 {
 	if question.Contributions {
 		fractions += chosen * len(question.Eps)
 	}
-	return float64(fractions) * gcdSeconds(words)
+	return float64(fractions) * GCDSeconds(words)
 }
 
-func gcdSeconds(words float64) float64 { return 1e-9 * words * (250 + 3*words) }
+// GCDSeconds is the time to bring a fraction of so many words to lowest terms.
+func GCDSeconds(words float64) float64 { return 1e-9 * words * (250 + 3*words) }
 
 // Seconds is the time that [Pair.Float] takes: a sum over the bulk of one law
 // inside a sum over the bulk of another.

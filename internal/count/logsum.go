@@ -3,6 +3,8 @@ package count
 import (
 	"math"
 	"sort"
+
+	"github.com/overfit/overfit/hypergeom"
 )
 
 // negligible is the share of a sum below which the rest of a falling tail no
@@ -94,4 +96,21 @@ func Memo[K comparable, V any](f func(K) V) func(K) V {
 		}
 		return value
 	}
+}
+
+// LogPatterns returns the logarithm of [Patterns].
+func LogPatterns(n, most int) float64 {
+	if most >= n {
+		return float64(n) * math.Ln2
+	}
+	if 2*most > n {
+		all := float64(n) * math.Ln2
+		return all + math.Log1p(-math.Exp(LogPatterns(n, n-most-1)-all))
+	}
+	sum := 1.0
+	for j, term := most, 1.0; j > 0 && term > 0x1p-60*sum; j-- {
+		term *= float64(j) / float64(n-j+1)
+		sum += term
+	}
+	return hypergeom.LogBinomial(n, most) + math.Log(sum)
 }

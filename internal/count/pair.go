@@ -21,8 +21,8 @@ type Pair struct {
 	Copies [2]int // their weights in a random tie
 }
 
-// Errors returns each candidate's errors on all items.
-func (p Pair) Errors() []int { return []int{p.Both + p.Only[0], p.Both + p.Only[1]} }
+// errors returns each candidate's errors on all items.
+func (p Pair) errors() []int { return []int{p.Both + p.Only[0], p.Both + p.Only[1]} }
 
 // Float evaluates Theorem 8 in floating point. Given that a candidate makes s
 // train errors, the train items fall independently among its errors and among
@@ -32,7 +32,7 @@ func (p Pair) Float(ctx context.Context, question split.Question, work split.Wor
 	var chosen, trainErrors, testErrors [2]float64
 	overfit := make([][2]float64, len(question.Eps))
 	err := parallel.Each(ctx, work, 2, func(a int) error {
-		errors := p.Errors()[a]
+		errors := p.errors()[a]
 		own := hypergeom.Dist{Items: question.Items, Marked: errors, Drawn: question.Train}
 		low, high := own.Support()
 		tie := p.tieShare(a, question.Ties)
@@ -52,9 +52,9 @@ func (p Pair) Float(ctx context.Context, question split.Question, work split.Wor
 			}
 			return own.LogProb(s) + chance
 		})
-		chosen[a] = logSumUnimodal(low, high, wins)
-		trainErrors[a] = logSumUnimodal(max(low, 1), high, func(s int) float64 { return wins(s) + math.Log(float64(s)) })
-		testErrors[a] = logSumUnimodal(low, high, func(s int) float64 { return wins(s) + math.Log(float64(errors-s)) })
+		chosen[a] = LogSumSmooth(low, high, wins)
+		trainErrors[a] = LogSumSmooth(max(low, 1), high, func(s int) float64 { return wins(s) + math.Log(float64(s)) })
+		testErrors[a] = LogSumSmooth(low, high, func(s int) float64 { return wins(s) + math.Log(float64(errors-s)) })
 		for e, eps := range question.Eps {
 			overfit[e][a] = logSumUnimodal(low, min(high, question.Threshold(errors, eps)), wins)
 		}
@@ -94,7 +94,7 @@ func (p Pair) tieShare(a int, ties split.Ties) float64 {
 	if ties == split.Random {
 		return float64(p.Copies[a]) / float64(p.Copies[0]+p.Copies[1])
 	}
-	if ties.Order(p.Errors())[1] == a {
+	if ties.Order(p.errors())[1] == a {
 		return 1
 	}
 	return 0
@@ -102,7 +102,7 @@ func (p Pair) tieShare(a int, ties split.Ties) float64 {
 
 // logUniform returns log R: the first overfits, or else the second does.
 func (p Pair) logUniform(sizes split.Sizes, eps split.Eps) float64 {
-	errors := p.Errors()
+	errors := p.errors()
 	first, second := sizes.Threshold(errors[0], eps), sizes.Threshold(errors[1], eps)
 	own := hypergeom.Dist{Items: sizes.Items, Marked: errors[0], Drawn: sizes.Train}
 	low, high := own.Support()
@@ -113,11 +113,6 @@ func (p Pair) logUniform(sizes split.Sizes, eps split.Eps) float64 {
 		added := hypergeom.Dist{Items: rest, Marked: p.Only[1], Drawn: sizes.Train - s}
 		return own.LogProb(s) + logSumAtMost(shared, added, second)
 	}))
-}
-
-// rise returns P[S = s+1] / P[S = s].
-func rise(d hypergeom.Dist, s int) float64 {
-	return float64(d.Marked-s) * float64(d.Drawn-s) / (float64(s+1) * float64(d.Items-d.Marked-d.Drawn+s+1))
 }
 
 // logSumAtMost returns log P[X + Y <= limit] for independent X and Y, as the
@@ -136,9 +131,9 @@ func logSumAtMost(x, y hypergeom.Dist, limit int) float64 {
 	mode := y.Mode()
 	roughRise := func(i int) float64 {
 		if limit-i > mode {
-			return rise(x, i)
+			return x.Ratio(i)
 		}
-		return rise(x, i) / rise(y, limit-i-1)
+		return x.Ratio(i) / y.Ratio(limit-i-1)
 	}
 	peak := first + sort.Search(last-first, func(i int) bool { return roughRise(first+i) <= 1 })
 	i := peak
@@ -150,8 +145,8 @@ func logSumAtMost(x, y hypergeom.Dist, limit int) float64 {
 	edge := math.Exp(y.LogProb(limit-i) - tail) // P[Y = j] / P[Y <= j]
 	sum := 1.0
 	for term := 1.0; i > first && (i > peak || term > negligible*sum); i-- {
-		edge *= rise(y, limit-i)
-		term *= (1 + edge) / rise(x, i-1)
+		edge *= y.Ratio(limit - i)
+		term *= (1 + edge) / x.Ratio(i-1)
 		edge /= 1 + edge
 		if edge < 0x1p-500 { // subnormal numbers are slow
 			edge = 0

@@ -4,8 +4,11 @@
 package count
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"math/big"
+	"slices"
 
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/parallel"
@@ -44,62 +47,70 @@ type Sums struct {
 
 // A Tally adds up counts of splits over one denominator, and divides once.
 type Tally struct {
-	question split.Question
-	errors   []int
-	rows     map[int]*row
-	uniform  []big.Int
-	scale    big.Int // the least common multiple of the divisors so far
+	question    split.Question
+	errors      []int
+	levels      []int // the positions of the eps, in ascending order
+	rows        map[int]*row
+	trainErrors big.Int
+	uniform     []big.Int
+	scale       big.Int // the least common multiple of the divisors so far
 }
 
+// A row holds one candidate's splits. Its lists follow the tally's levels. An
+// event that overfits on all of its splits does so at the lowest levels, so one
+// addition records them all.
 type row struct {
-	Sums
 	thresholds []int
+	whole      []big.Int // the splits of the events that do so at exactly k levels, for each k
+	partial    []big.Int // those that overfit in the other events
 }
 
 // NewTally returns an empty tally for candidates with the given errors on all items.
 func NewTally(question split.Question, errors []int) *Tally {
 	t := &Tally{question: question, errors: errors, rows: map[int]*row{}, uniform: make([]big.Int, len(question.Eps))}
+	for e := range question.Eps {
+		t.levels = append(t.levels, e)
+	}
+	slices.SortFunc(t.levels, func(a, b int) int { return question.Eps[a].Rat().Cmp(question.Eps[b].Rat()) })
 	t.scale.SetInt64(1)
 	return t
 }
 
-// Sum runs numbered tasks on several threads, and merges what they tally.
-func Sum(ctx context.Context, work split.Work, question split.Question, errors []int, tasks int, do func(*Tally, int) error) (*Tally, error) {
+// Sum runs numbered tasks on several threads, and returns the answer from what they tally.
+func Sum(ctx context.Context, work split.Work, question split.Question, errors []int, tasks int, do func(*Tally, int) error) (split.Answer, error) {
 	parts, err := parallel.Run(ctx, work, int64(tasks), func() *Tally { return NewTally(question, errors) },
 		func(t *Tally, task int64) error { return do(t, int(task)) })
 	if err != nil {
-		return nil, err
+		return split.Answer{}, err
 	}
 	for _, part := range parts[1:] {
-		factor := parts[0].factor(&part.scale)
+		whole, factor := parts[0], parts[0].factor(&part.scale)
 		for a, row := range part.rows {
-			parts[0].row(a).add(&row.Sums, factor)
+			addProducts(whole.row(a).whole, row.whole, factor)
+			addProducts(whole.row(a).partial, row.partial, factor)
 		}
-		for e := range part.uniform {
-			addProduct(&parts[0].uniform[e], &part.uniform[e], factor, new(big.Int))
-		}
+		addProducts(whole.uniform, part.uniform, factor)
+		addProduct(&whole.trainErrors, &part.trainErrors, factor, new(big.Int))
 	}
-	return parts[0], nil
+	return parts[0].Answer(ctx, work)
 }
 
 func (t *Tally) row(candidate int) *row {
 	r := t.rows[candidate]
 	if r == nil {
-		r = &row{Sums: Sums{Overfit: make([]big.Int, len(t.question.Eps))}}
-		for _, eps := range t.question.Eps {
-			r.thresholds = append(r.thresholds, t.question.Threshold(t.errors[candidate], eps))
+		r = &row{whole: make([]big.Int, len(t.levels)+1), partial: make([]big.Int, len(t.levels))}
+		for _, e := range t.levels {
+			r.thresholds = append(r.thresholds, t.question.Threshold(t.errors[candidate], t.question.Eps[e]))
 		}
 		t.rows[candidate] = r
 	}
 	return r
 }
 
-func (s *Sums) add(other *Sums, factor *big.Int) {
+func addProducts(sums, others []big.Int, factor *big.Int) {
 	var scratch big.Int
-	addProduct(&s.Splits, &other.Splits, factor, &scratch)
-	addProduct(&s.TrainErrors, &other.TrainErrors, factor, &scratch)
-	for e := range other.Overfit {
-		addProduct(&s.Overfit[e], &other.Overfit[e], factor, &scratch)
+	for i := range others {
+		addProduct(&sums[i], &others[i], factor, &scratch)
 	}
 }
 
@@ -108,17 +119,10 @@ func addProduct(sum, x, y, scratch *big.Int) {
 	if y != nil && y.Sign() == 0 {
 		return
 	}
-	if y != nil {
+	if y != nil && !(y.IsInt64() && y.Int64() == 1) {
 		x = scratch.Mul(x, y)
 	}
 	sum.Add(sum, x)
-}
-
-// MissingFactor returns the least number by which n must be multiplied to
-// become a multiple of divisor.
-func MissingFactor(n, divisor *big.Int) *big.Int {
-	common := new(big.Int).GCD(nil, nil, n, divisor)
-	return common.Quo(divisor, common)
 }
 
 // factor makes the scale a multiple of among, and returns their quotient.
@@ -126,18 +130,17 @@ func (t *Tally) factor(among *big.Int) *big.Int {
 	if among == nil {
 		return &t.scale
 	}
-	if missing := MissingFactor(&t.scale, among); missing.BitLen() > 1 {
-		grow := func(x *big.Int) { x.Mul(x, missing) }
-		grow(&t.scale)
-		for e := range t.uniform {
-			grow(&t.uniform[e])
-		}
-		for _, r := range t.rows {
-			grow(&r.Splits)
-			grow(&r.TrainErrors)
-			for e := range r.Overfit {
-				grow(&r.Overfit[e])
+	if missing := Include(&t.scale, among); missing.BitLen() > 1 {
+		grow := func(sums []big.Int) {
+			for i := range sums {
+				sums[i].Mul(&sums[i], missing)
 			}
+		}
+		t.trainErrors.Mul(&t.trainErrors, missing)
+		grow(t.uniform)
+		for _, r := range t.rows {
+			grow(r.whole)
+			grow(r.partial)
 		}
 	}
 	return new(big.Int).Quo(&t.scale, among)
@@ -145,8 +148,13 @@ func (t *Tally) factor(among *big.Int) *big.Int {
 
 // AddSums records counts that are complete but for their divisor; nil is 1.
 func (t *Tally) AddSums(candidate int, sums *Sums, among *big.Int) {
-	factor := t.factor(among)
-	t.row(candidate).add(sums, factor)
+	var scratch big.Int
+	factor, r := t.factor(among), t.row(candidate)
+	addProduct(&r.whole[0], &sums.Splits, factor, &scratch)
+	addProduct(&t.trainErrors, &sums.TrainErrors, factor, &scratch)
+	for k, e := range t.levels {
+		addProduct(&r.partial[k], &sums.Overfit[e], factor, &scratch)
+	}
 }
 
 // Add sums out the free items of a group (Theorem 2). One pass over their law
@@ -163,41 +171,31 @@ func (t *Tally) Add(g Group) {
 	freeErrors := hypergeom.Binomial(g.Free.Items-1, g.Free.Drawn-1)
 	freeErrors.Mul(freeErrors.Mul(freeErrors, big.NewInt(int64(g.Free.Marked))), factor)
 
-	// Terms of one candidate are summed before they meet the long integers.
-	whole := Sums{Overfit: make([]big.Int, len(t.question.Eps))}
-	var scratch, small, splits big.Int
-	one := big.NewInt(1)
+	// Weights are summed before they meet the long integers.
+	var weights, fixedErrors, scratch, small big.Int
+	whole, one := make([]big.Int, len(t.levels)+1), big.NewInt(1)
 	for i, term := range g.Terms {
-		r, weight := t.row(term.Candidate), term.Weight
-		if weight == nil {
-			weight = one
+		r, weight := t.row(term.Candidate), cmp.Or(term.Weight, one)
+		weights.Add(&weights, weight)
+		addProduct(&fixedErrors, weight, small.SetInt64(int64(term.TrainErrors)), &scratch)
+		k := 0
+		for k < len(r.thresholds) && r.thresholds[k]-term.TrainErrors >= high {
+			k++
 		}
-		whole.Splits.Add(&whole.Splits, weight)
-		addProduct(&whole.TrainErrors, weight, small.SetInt64(int64(term.TrainErrors)), &scratch)
-		for e, threshold := range r.thresholds {
-			if slack := threshold - term.TrainErrors; slack >= high {
-				whole.Overfit[e].Add(&whole.Overfit[e], weight)
-			} else if slack >= low {
-				addProduct(&r.Overfit[e], atMost[slack-low], term.Weight, &scratch)
-			}
+		whole[k].Add(&whole[k], weight)
+		for ; k < len(r.thresholds) && r.thresholds[k]-term.TrainErrors >= low; k++ {
+			addProduct(&r.partial[k], atMost[r.thresholds[k]-term.TrainErrors-low], term.Weight, &scratch)
 		}
 		if i+1 < len(g.Terms) && g.Terms[i+1].Candidate == term.Candidate {
 			continue
 		}
-		addProduct(&r.TrainErrors, freeErrors, &whole.Splits, &scratch)
-		addProduct(&r.TrainErrors, all, &whole.TrainErrors, &scratch)
-		r.Splits.Add(&r.Splits, splits.Mul(all, &whole.Splits))
-		for e := range whole.Overfit {
-			if whole.Overfit[e].Cmp(&whole.Splits) == 0 {
-				r.Overfit[e].Add(&r.Overfit[e], &splits)
-			} else {
-				addProduct(&r.Overfit[e], all, &whole.Overfit[e], &scratch)
-			}
-			whole.Overfit[e].SetInt64(0)
+		for k := range whole {
+			addProduct(&r.whole[k], all, &whole[k], &scratch)
+			whole[k].SetInt64(0)
 		}
-		whole.Splits.SetInt64(0)
-		whole.TrainErrors.SetInt64(0)
 	}
+	addProduct(&t.trainErrors, freeErrors, &weights, &scratch)
+	addProduct(&t.trainErrors, all, &fixedErrors, &scratch)
 	for _, reach := range g.Uniform {
 		if reach.Slack >= low {
 			count := all
@@ -252,8 +250,8 @@ func (t *Tally) prefixSums(g Group, factor *big.Int) []*big.Int {
 	return sums
 }
 
-// Answer divides the counts by the number of splits.
-func (t *Tally) Answer() split.Answer {
+// Answer divides the counts by the number of splits. It uses the tally up.
+func (t *Tally) Answer(ctx context.Context, work split.Work) (split.Answer, error) {
 	question := t.question
 	total := hypergeom.Binomial(question.Items, question.Train)
 	total.Mul(total, &t.scale)
@@ -268,23 +266,39 @@ func (t *Tally) Answer() split.Answer {
 	for e := 0; question.Contributions && e < len(question.Eps); e++ {
 		answer.Contributions = append(answer.Contributions, zeros())
 	}
-	sum := Sums{Overfit: make([]big.Int, len(question.Eps))}
+	overfit := make([]big.Int, len(question.Eps))
 	var allErrors, scratch big.Int
-	for a, r := range t.rows {
-		sum.add(&r.Sums, nil)
-		addProduct(&allErrors, &r.Splits, big.NewInt(int64(t.errors[a])), &scratch)
-		answer.Chosen[a] = split.Fraction(&r.Splits, total)
-		for e, shares := range answer.Contributions {
-			shares[a] = split.Fraction(&r.Overfit[e], total)
+	chosen := slices.Collect(maps.Keys(t.rows))
+	for a, r := range t.rows { // whole[0] becomes all of its splits, and partial[k] all that overfit
+		for k, e := range slices.Backward(t.levels) {
+			overfit[e].Add(&overfit[e], r.partial[k].Add(&r.partial[k], &r.whole[k+1]))
+			r.whole[k].Add(&r.whole[k], &r.whole[k+1])
 		}
+		addProduct(&allErrors, &r.whole[0], big.NewInt(int64(t.errors[a])), &scratch)
 	}
-	answer.MeanTrainError = split.Fraction(&sum.TrainErrors, scratch.Mul(total, big.NewInt(int64(question.Train))))
-	answer.MeanTestError = split.Fraction(allErrors.Sub(&allErrors, &sum.TrainErrors), scratch.Mul(total, big.NewInt(int64(question.Test()))))
-	for e := range question.Eps {
-		answer.Q = append(answer.Q, split.Fraction(&sum.Overfit[e], total))
+	// Lowest terms are slow to find, and neighbouring levels often agree.
+	err := parallel.Each(ctx, split.Work{Threads: work.Threads}, len(chosen), func(i int) error {
+		a, r := chosen[i], t.rows[chosen[i]]
+		last, share := &r.whole[0], split.Fraction(&r.whole[0], total)
+		answer.Chosen[a] = share
+		for k := 0; question.Contributions && k < len(t.levels); k++ {
+			if r.partial[k].Cmp(last) != 0 {
+				last, share = &r.partial[k], split.Fraction(&r.partial[k], total)
+			}
+			answer.Contributions[t.levels[k]][a] = share
+		}
+		return nil
+	})
+	if err != nil {
+		return split.Answer{}, err
+	}
+	answer.MeanTrainError = split.Fraction(&t.trainErrors, scratch.Mul(total, big.NewInt(int64(question.Train))))
+	answer.MeanTestError = split.Fraction(allErrors.Sub(&allErrors, &t.trainErrors), scratch.Mul(total, big.NewInt(int64(question.Test()))))
+	for e := 0; e < len(question.Eps) && ctx.Err() == nil; e++ {
+		answer.Q = append(answer.Q, split.Fraction(&overfit[e], total))
 		if question.Uniform {
 			answer.R = append(answer.R, split.Fraction(&t.uniform[e], total))
 		}
 	}
-	return answer
+	return answer, ctx.Err()
 }
