@@ -128,9 +128,9 @@ func RecurrentSystem(ctx context.Context, table *matrix.Table, ties split.Ties) 
 		return System{}, err
 	}
 	tooMany := func(terms float64) error {
-		return tooLarge("recurrent", fmt.Sprintf("it has about %.1g terms, and a list holds at most %s item numbers", terms, text.Number(systemEntries)))
+		return tooLarge("recurrent", fmt.Sprintf("it has about %.0e terms, which name more items than the %s that a list holds", terms, text.Number(systemEntries)))
 	}
-	if trial.terms*float64(termEntries+len(r.core)) > 2*systemEntries {
+	if trial.terms*termEntries+trial.items > 1.2*systemEntries {
 		return System{}, tooMany(trial.terms)
 	}
 	if err := (Plan{Method: "recurrent", Seconds: trial.seconds}).Within(ReachableSeconds); err != nil {

@@ -1,6 +1,7 @@
 package family
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"slices"
@@ -78,10 +79,10 @@ func (r *rivals) lose(earlier, later int) []term {
 
 func (r *rivals) signed(earlier, later, order int) (terms []term) {
 	left, right := count.Binomials(earlier, 0, min(earlier, order)), count.Binomials(later, 0, min(later, order))
+	ways := new(big.Int)
 	for i := range left {
 		for j := 0; j < len(right) && i+j <= order && (i+j)*r.depth+j <= r.most && r.spend(2e-7); j++ {
-			ways := new(big.Int).Mul(&left[i], &right[j])
-			if (i+j)%2 == 1 {
+			if ways.Mul(&left[i], &right[j]); (i+j)%2 == 1 {
 				ways.Neg(ways)
 			}
 			terms = append(terms, r.weighted(term{test: (i+j)*r.depth + j}, ways))
@@ -110,11 +111,7 @@ func (r *rivals) positive(earlier, later int) []term {
 	}
 	terms := make([]term, len(r.ways))
 	for n := range terms {
-		ways := &r.ways[n]
-		if !r.float {
-			ways = new(big.Int).Set(ways)
-		}
-		terms[n] = r.weighted(term{train: earlier + later, test: n}, ways)
+		terms[n] = r.weighted(term{train: earlier + later, test: n}, &r.ways[n])
 	}
 	return terms
 }
@@ -158,9 +155,9 @@ func (f Pencil) drawn(s *solver) func(depth int, yield func(class) bool) {
 // A branch holds the runs of all other branches, and their product with the
 // last part of its own that was asked for.
 type branch struct {
-	others runs
-	left   int
-	terms  []term
+	others, product runs
+	left            int
+	terms           []term
 }
 
 // beyond returns the runs of the other branches and of the last items of this one.
@@ -170,7 +167,8 @@ func (b *branch) beyond(s *solver, left, most, room int) []term {
 	}
 	// Far from the end of a branch, one list serves every depth.
 	if left = min(left, most+1); left != b.left || !s.float {
-		b.left, b.terms = left, s.terms(s.times(b.others, left, most), 0, most)
+		b.product = s.times(b.product, b.others, left, most)
+		b.left, b.terms = left, s.terms(b.terms[:0], b.product, 0, most)
 	}
 	if !s.spend(0) { // the product may be cut short
 		b.left = -1
@@ -181,17 +179,15 @@ func (b *branch) beyond(s *solver, left, most, room int) []term {
 // shared returns the class of the members, each of which is depth more test
 // items away and wins its share of a tie.
 func (s *solver) shared(members []int, terms []term, depth int, tied func(int) *big.Int) class {
-	copies := big.NewInt(int64(len(members)))
+	copies, one, product := big.NewInt(int64(len(members))), big.NewInt(1), new(big.Int)
 	return class{members: members, size: len(terms), term: func(i int) term {
 		t := terms[i]
 		switch t.test += depth; {
 		case s.float:
 			t.logWeight += math.Log(float64(len(members)) / float64(t.test+1))
 			return t
-		case t.ways == nil && len(members) > 1:
-			t.ways = copies
 		case len(members) > 1:
-			t.ways = new(big.Int).Mul(t.ways, copies)
+			t = s.weighted(t, product.Mul(cmp.Or(t.ways, one), copies))
 		}
 		t.among = tied(t.test)
 		return t

@@ -245,7 +245,7 @@ type weighedTerm struct {
 }
 
 func (r *floatRun) weigh(t term) weighedTerm {
-	w := weighedTerm{law: r.free(r.base, t), log: count.Never, negative: t.ways != nil && t.ways.Sign() < 0}
+	w := weighedTerm{law: r.free(r.base, t), log: count.Never, negative: t.negative}
 	if r.spend(1e-7); w.law.Possible() {
 		w.log = t.logWeight + r.logChance(event{t.train, t.test, t.anyOrder})
 	}

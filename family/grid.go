@@ -132,9 +132,9 @@ func (g *gridRun) wholeLayer(extra int) class {
 		}
 	}
 	if g.Ties == split.Random {
-		return classOf(nil, g.divided(g.terms(g.byLayer[extra], extra, reach), g.among)...)
+		return classOf(nil, g.divided(g.terms(nil, g.byLayer[extra], extra, reach), g.among)...)
 	}
-	return classOf(nil, g.terms(g.all, extra, reach)...)
+	return classOf(nil, g.terms(nil, g.all, extra, reach)...)
 }
 
 // likelyReach returns the test items that the layers need, unless some Q is tiny.
@@ -212,7 +212,7 @@ func (g *gridRun) drawn(steps []int, extra int) []term {
 		}
 		p = next
 	}
-	return g.divided(g.terms(p, extra, most), among)
+	return g.divided(g.terms(nil, p, extra, most), among)
 }
 
 func (g *gridRun) divided(terms []term, among *big.Int) []term {

@@ -26,7 +26,8 @@ type nested struct {
 }
 
 // A class is the event that one of some equally likely candidates of a layer
-// is chosen. It is the sum of term(0), ..., term(size-1).
+// is chosen. It is the sum of term(0), ..., term(size-1), which last until the
+// next class is made.
 type class struct {
 	members []int // positions in the layer's names
 	size    int
@@ -40,7 +41,9 @@ type term struct {
 	train, test int
 	anyOrder    bool     // any train of those items may be the ones in train
 	ways, among *big.Int // the weight, as a fraction; nil is 1
-	logWeight   float64  // of its size, in floating point, where ways gives only the sign
+	// The weight in floating point.
+	logWeight float64
+	negative  bool
 }
 
 func classOf(members []int, terms ...term) class {
@@ -196,7 +199,7 @@ func (s *solver) inFractions(n nested) (Result, error) {
 		seconds, bytes := 1e-9*sums*(20+words)-batch.Seconds(), float64(termBytes)
 		if t.ways != nil {
 			weight := float64(len(t.ways.Bits()))
-			seconds, bytes = seconds+sums*count.ProductSeconds(words, weight), bytes+2*(32+8*weight)
+			seconds, bytes = seconds+sums*count.ProductSeconds(words, weight), bytes+40+12*weight
 		}
 		batch.Add(s.free(n.base, t), t.among, count.Term{Candidate: len(errors), Weight: t.ways})
 		s.plan(seconds+batch.Seconds(), bytes)

@@ -45,8 +45,14 @@ func (p runs) size() float64 {
 //
 //	y (1 + x + ... + x^(length-1)) + x^length
 //
-// It drops the terms with more than most test items.
-func (s *solver) times(p runs, length int, most int) (product runs) {
+// It drops the terms with more than most test items, and reuses the memory of into.
+func (s *solver) times(into, p runs, length, most int) runs {
+	product := into
+	for _, row := range product {
+		for n := range row {
+			row[n].SetInt64(0)
+		}
+	}
 	var window big.Int
 	for u, row := range p {
 		end := min(len(row)+length-1, most+1)
@@ -80,7 +86,7 @@ func (s *solver) product(lengths []int, most int) runs {
 	length, copies, others := commonest(lengths)
 	p := s.power(length, copies, most)
 	for _, length := range others {
-		p = s.times(p, length, most)
+		p = s.times(nil, p, length, most)
 	}
 	return p
 }
@@ -181,8 +187,8 @@ func (s *solver) addShifted(sum *runs, p runs, weight *big.Int, train, test, mos
 	}
 }
 
-// terms lists the coefficients that have from least to most test items.
-func (s *solver) terms(p runs, least, most int) (terms []term) {
+// terms appends the coefficients that have from least to most test items.
+func (s *solver) terms(terms []term, p runs, least, most int) []term {
 	for u, row := range p {
 		terms = slices.Grow(terms, max(0, min(len(row), most+1)-least))
 		for n := least; n < len(row) && n <= most; n++ {
@@ -194,11 +200,19 @@ func (s *solver) terms(p runs, least, most int) (terms []term) {
 	return terms
 }
 
+// weighted gives a term a weight, and keeps no hold on the integer.
 func (s *solver) weighted(t term, ways *big.Int) term {
-	if s.float {
-		t.ways, t.logWeight = ways, logOf(ways)
-	} else if !ways.IsInt64() || ways.Int64() != 1 {
-		t.ways = ways
+	const few = 1 << 12
+	switch {
+	case s.float:
+		t.negative, t.logWeight = ways.Sign() < 0, logOf(ways)
+	case !ways.IsUint64() || ways.Uint64() >= few:
+		t.ways = new(big.Int).Set(ways)
+	case ways.Uint64() != 1:
+		for n := len(s.small); n <= int(ways.Int64()); n++ {
+			s.small = append(s.small, big.NewInt(int64(n)))
+		}
+		t.ways = s.small[ways.Int64()]
 	}
 	return t
 }

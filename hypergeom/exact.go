@@ -16,15 +16,14 @@ func Binomial(n, j int) *big.Int {
 	}
 	// By Legendre's formula, as a product of prime powers: no long division.
 	var factors []uint64
-	composite := make([]bool, n+1)
+	composite := make([]bool, (n+1)/2) // the odd numbers
 	word := uint64(1)
-	for p := 2; p <= n; p++ {
-		if composite[p] {
+	for p := 2; p <= n; p = (p + 1) | 1 {
+		if p > 2 && composite[p/2] {
 			continue
 		}
-		for multiple := p; multiple <= n-p; {
-			multiple += p
-			composite[multiple] = true
+		for i := int64(p) * int64(p) / 2; p > 2 && i < int64(len(composite)); i += int64(p) {
+			composite[i] = true
 		}
 		for a, b, c := n/p, j/p, (n-j)/p; a > 0; a, b, c = a/p, b/p, c/p {
 			if a == b+c {
@@ -72,22 +71,59 @@ func (d Dist) Counts() iter.Seq2[int, *big.Int] {
 //
 //	G(n, j, m, s) = sum over t <= s of C(m, t) C(n-m, j-t)
 func (d Dist) CountAtMost(s int) *big.Int {
-	sum := new(big.Int)
-	low, high := d.Support()
-	switch {
-	case !d.Possible() || s < low:
-		return sum
-	case s-low > high-s:
+	if low, high := d.Support(); d.Possible() && s-low > high-s {
 		all := Binomial(d.Items, d.Drawn)
 		return all.Sub(all, d.unmarked().CountAtMost(d.Drawn-s-1))
 	}
-	for t, count := range d.Counts() {
-		sum.Add(sum, count)
-		if t == s {
-			break
+	return d.CountsAtMost([]int{s})[0]
+}
+
+// CountsAtMost is [Dist.CountAtMost] for each of some ascending limits, in one pass.
+func (d Dist) CountsAtMost(limits []int) []*big.Int {
+	sums := make([]*big.Int, len(limits))
+	s, high := d.Support()
+	var count, sum, factor, passed big.Int
+	for i, limit := range limits {
+		if d.Possible() && limit >= s && count.Sign() == 0 {
+			sum.Set(count.Mul(Binomial(d.Marked, s), Binomial(d.Items-d.Marked, d.Drawn-s)))
 		}
+		for count.Sign() != 0 && s < min(limit, high) {
+			// Division by one word is slow, so long counts take many steps at once.
+			words := len(count.Bits())
+			if steps := min(limit-s, high-s, 2*words); steps < 8 || words < 32 {
+				up, down := d.step(s)
+				sum.Add(&sum, count.Quo(count.Mul(&count, factor.SetInt64(up)), factor.SetInt64(down)))
+				s++
+			} else {
+				up, down, total := d.leap(s, s+steps)
+				sum.Add(&sum, passed.Quo(passed.Mul(&count, total), down))
+				count.Quo(count.Mul(&count, up), down)
+				s += steps
+			}
+		}
+		sums[i] = new(big.Int).Set(&sum)
 	}
-	return sum
+	return sums
+}
+
+// leap returns P[S = to] and P[from < S <= to], both over P[S = from], as
+// up/down and total/down. It halves the range (binary splitting).
+func (d Dist) leap(from, to int) (up, down, total *big.Int) {
+	if to-from > 32 {
+		up, down, total = d.leap(from, (from+to)/2)
+		laterUp, laterDown, later := d.leap((from+to)/2, to)
+		total.Add(total.Mul(total, laterDown), later.Mul(later, up))
+		return up.Mul(up, laterUp), down.Mul(down, laterDown), total
+	}
+	up, down, total = big.NewInt(1), big.NewInt(1), new(big.Int)
+	var factor big.Int
+	for s := from; s < to; s++ {
+		rise, fall := d.step(s)
+		up.Mul(up, factor.SetInt64(rise))
+		down.Mul(down, factor.SetInt64(fall))
+		total.Add(total.Mul(total, &factor), up)
+	}
+	return up, down, total
 }
 
 // ExactCDF returns P[S <= s] as a fraction. The law must be possible.

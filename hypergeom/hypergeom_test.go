@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -108,6 +109,26 @@ func TestBulkHoldsAllTheMass(t *testing.T) {
 			}
 			if math.Abs(sum-1) > 1e-12 {
 				t.Errorf("%+v: the bulk sums to %v", d, sum)
+			}
+		}
+	}
+}
+
+// Counts of many words are summed by leaps, and short ones step by step.
+func TestCountsAtMostAddUpTheCounts(t *testing.T) {
+	for _, d := range []Dist{{30, 20, 25}, {300, 100, 140}, {6000, 2500, 3000}, {9000, 8000, 4000}, {5, 6, 2}} {
+		low, high := d.Support()
+		limits := []int{low - 1, low, low + 3, low + 4, low + 40, (low + high) / 2, (low + high) / 2, high - 1, high, high + 9}
+		slices.Sort(limits)
+		for i, got := range d.CountsAtMost(limits) {
+			want := new(big.Int)
+			for s, count := range d.Counts() {
+				if s <= limits[i] {
+					want.Add(want, count)
+				}
+			}
+			if got.Cmp(want) != 0 || d.CountAtMost(limits[i]).Cmp(want) != 0 {
+				t.Errorf("%+v: the sum up to %d is wrong", d, limits[i])
 			}
 		}
 	}

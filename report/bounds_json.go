@@ -54,22 +54,21 @@ type boundedCandidateJSON struct {
 }
 
 type boundsJSON struct {
-	Schema              int                    `json:"schema"`
-	Input               inputJSON              `json:"input"`
-	Method              methodJSON             `json:"method"`
-	UniformMethod       methodJSON             `json:"uniform_method"`
-	Overfitting         []levelJSON            `json:"overfitting"`
-	Omitted             []omissionJSON         `json:"omitted"`
-	Confidence          float64                `json:"confidence"`
-	Certified           []certifiedJSON        `json:"certified"`
-	Quantile            *quantileJSON          `json:"quantile,omitempty"`
-	Local               *quantityJSON          `json:"local_shatter"`
-	Shatter             []layerCountJSON       `json:"shatter_profile"`
-	MeanTestError       *quantityJSON          `json:"mean_test_error,omitempty"`
-	MeanTestErrorAtMost *quantityJSON          `json:"mean_test_error_at_most"`
-	Candidates          []boundedCandidateJSON `json:"candidates"`
-	Warnings            []warningJSON          `json:"warnings"`
-	Text                string                 `json:"text"`
+	Schema              int              `json:"schema"`
+	Input               inputJSON        `json:"input"`
+	Method              methodJSON       `json:"method"`
+	UniformMethod       methodJSON       `json:"uniform_method"`
+	Overfitting         []levelJSON      `json:"overfitting"`
+	Omitted             []omissionJSON   `json:"omitted"`
+	Confidence          float64          `json:"confidence"`
+	Certified           []certifiedJSON  `json:"certified"`
+	Quantile            *quantileJSON    `json:"quantile,omitempty"`
+	Local               *quantityJSON    `json:"local_shatter"`
+	Shatter             []layerCountJSON `json:"shatter_profile"`
+	MeanTestError       *quantityJSON    `json:"mean_test_error,omitempty"`
+	MeanTestErrorAtMost *quantityJSON    `json:"mean_test_error_at_most"`
+	Warnings            []warningJSON    `json:"warnings"`
+	Text                string           `json:"text"`
 }
 
 // JSON writes the comparison for programs.
@@ -105,12 +104,9 @@ func (b Bounds) JSON(w io.Writer) error {
 	if b.Quantile != nil {
 		out.Quantile = &quantileJSON{b.Quantile.Eps.String(), b.Quantile.Sampled}
 	}
-	for j := range b.Table.Candidates() {
-		out.Candidates = append(out.Candidates, boundedCandidateJSON{
-			b.Table.Name(j), b.Table.Mean(j), quantityOf(at(b.Chosen, j)), quantityOf(at(b.ChosenAtMost, j)),
-		})
-	}
-	return writeJSON(w, out)
+	return writeWithLists(w, out, jsonList{"candidates", b.Table.Candidates(), func(j int) any {
+		return boundedCandidateJSON{b.Table.Name(j), b.Table.Mean(j), quantityOf(at(b.Chosen, j)), quantityOf(at(b.ChosenAtMost, j))}
+	}})
 }
 
 func (b Bounds) levelOf(level overfit.Level) levelJSON {

@@ -30,13 +30,17 @@ func (f Family) JSON(w io.Writer) error {
 		}
 		return known[q]
 	}
-	return theoryJSON{
+	lists := []jsonList{shareList("candidates", f.Candidates, encode), shareList("layers", f.Layers, encode)}
+	if len(f.Candidates) == 0 {
+		lists = lists[1:]
+	}
+	return writeWithLists(w, theoryJSON{
 		Schema: Schema, Family: f.Family.String(), Items: f.Question.Items, Method: method,
 		MeanTrainError: quantityOf(f.MeanTrainError), MeanTestError: quantityOf(f.MeanTestError),
 		Overfitting: overfittingOf(f.Question.Eps, f.Answer),
 		Warnings:    warningsOf(f.Warnings),
 		Text:        textOf(f.Text),
-	}.write(w, f.Candidates, f.Layers, encode)
+	}, lists...)
 }
 
 // Text writes the result for a terminal.

@@ -167,8 +167,6 @@ type graphJSON struct {
 	Profile          []cellJSON       `json:"profile"`
 	Splitting        []layerCountJSON `json:"splitting"`
 	Similarity       []similarityJSON `json:"similarity"`
-	Vertices         []vertexJSON     `json:"vertices"`
-	Edges            []edgeJSON       `json:"edges"`
 	Warnings         []warningJSON    `json:"warnings"`
 }
 
@@ -184,8 +182,6 @@ func (g Graph) JSON(w io.Writer) error {
 		Separability:     quantityOf(split.Exactly(profile.Separability)),
 		Components:       len(g.Graph.Forest().Roots),
 		Splitting:        layerCountsOf(profile.Splitting),
-		Vertices:         make([]vertexJSON, len(set.Vectors)),
-		Edges:            make([]edgeJSON, len(g.Graph.Edges)),
 		Warnings:         warningsOf(g.Warnings),
 	}
 	for _, cell := range profile.Cells {
@@ -196,11 +192,14 @@ func (g Graph) JSON(w io.Writer) error {
 			out.Similarity = append(out.Similarity, similarityJSON{q, count, float64(count) / float64(len(set.Vectors))})
 		}
 	}
+	names := make([][]string, len(set.Vectors))
 	for j, a := range set.Of {
-		out.Vertices[a] = vertexJSON{append(out.Vertices[a].Candidates, g.Table.Name(j)), set.Errors[a], g.Graph.Connectivity[a]}
+		names[a] = append(names[a], g.Table.Name(j))
 	}
-	for i, edge := range g.Graph.Edges {
-		out.Edges[i] = edgeJSON{edge.Better, edge.Worse, g.Table.ID(edge.Item)}
+	vertex := func(a int) any { return vertexJSON{names[a], set.Errors[a], g.Graph.Connectivity[a]} }
+	edge := func(i int) any {
+		edge := g.Graph.Edges[i]
+		return edgeJSON{edge.Better, edge.Worse, g.Table.ID(edge.Item)}
 	}
-	return writeJSON(w, out)
+	return writeWithLists(w, out, jsonList{"vertices", len(names), vertex}, jsonList{"edges", len(g.Graph.Edges), edge})
 }

@@ -1,12 +1,8 @@
 package report
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
@@ -36,38 +32,16 @@ type theoryJSON struct {
 	Text           string            `json:"text,omitempty"`
 }
 
-// write adds the lists of shares one entry at a time, since their fractions can
-// fill gigabytes.
-func (t theoryJSON) write(w io.Writer, candidates, layers []family.Share, encode func(split.Quantity) *quantityJSON) error {
-	head, err := json.MarshalIndent(t, "", "  ")
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(w)
-	out.Write(bytes.TrimSuffix(head, []byte("\n}")))
-	for list, shares := range [][]family.Share{candidates, layers} {
-		before := fmt.Sprintf(",\n  %q: [", []string{"candidates", "layers"}[list])
-		for _, share := range shares {
-			entry := shareJSON{Name: share.Name, Errors: share.Errors, Chosen: encode(share.Chosen)}
-			for _, part := range share.Contributions {
-				if part.Kind != split.Absent {
-					entry.Contributions = append(entry.Contributions, encode(part))
-				}
-			}
-			lines, err := json.MarshalIndent(entry, "    ", "  ")
-			if err == nil {
-				_, err = fmt.Fprintf(out, "%s\n    %s", before, lines)
-			}
-			if before = ","; err != nil {
-				return err
+func shareList(key string, shares []family.Share, encode func(split.Quantity) *quantityJSON) jsonList {
+	return jsonList{key, len(shares), func(i int) any {
+		entry := shareJSON{Name: shares[i].Name, Errors: shares[i].Errors, Chosen: encode(shares[i].Chosen)}
+		for _, part := range shares[i].Contributions {
+			if part.Kind != split.Absent {
+				entry.Contributions = append(entry.Contributions, encode(part))
 			}
 		}
-		if len(shares) > 0 {
-			out.WriteString("\n  ]")
-		}
-	}
-	out.WriteString("\n}\n")
-	return out.Flush()
+		return entry
+	}}
 }
 
 // theoryText writes the means, Q and R, and the largest shares. The relation

@@ -39,7 +39,7 @@ func BinomialSeconds(n, j int) float64 {
 	if min(j, n-j) < 32 {
 		return 2e-6
 	}
-	return 1e-9 * (6*float64(n) + 5*math.Pow(Words(n, j), 1.6))
+	return 1e-9 * (3*float64(n) + 5*math.Pow(Words(n, j), 1.6))
 }
 
 // GroupSeconds is the time that [Tally.Add] spends on the law of a group.
@@ -50,7 +50,7 @@ func GroupSeconds(free hypergeom.Dist) float64 {
 	low, high := free.Support()
 	words := Words(free.Items, free.Drawn)
 	steps := min(high, free.Mode()+1) - low
-	return 1e-9*(1000+float64(steps)*(60+6*words)) + 2.5*BinomialSeconds(free.Items, free.Drawn)
+	return 1e-9*(1000+float64(steps)*(60+6*words)) + 2*BinomialSeconds(free.Items, free.Drawn)
 }
 
 // AnswerSeconds is the time that [Tally.Answer] takes to bring its fractions to

@@ -168,8 +168,8 @@ func (t *Tally) Add(g Group) {
 	atMost := t.prefixSums(g, factor)
 	all := hypergeom.Binomial(g.Free.Items, g.Free.Drawn)
 	all.Mul(all, factor)
-	freeErrors := hypergeom.Binomial(g.Free.Items-1, g.Free.Drawn-1)
-	freeErrors.Mul(freeErrors.Mul(freeErrors, big.NewInt(int64(g.Free.Marked))), factor)
+	freeErrors := big.NewInt(int64(g.Free.Marked) * int64(g.Free.Drawn)) // all times their mean
+	freeErrors.Quo(freeErrors.Mul(freeErrors, all), big.NewInt(int64(max(g.Free.Items, 1))))
 
 	// Weights are summed before they meet the long integers.
 	var weights, fixedErrors, scratch, small big.Int
@@ -214,16 +214,11 @@ func (t *Tally) Add(g Group) {
 // support that the group asks for.
 func (t *Tally) prefixSums(g Group, factor *big.Int) []*big.Int {
 	low, high := g.Free.Support()
-	var sums []*big.Int
+	var wanted []bool
 	want := func(s int) {
-		if s < low || s >= high {
-			return
-		}
-		if more := s - low + 1 - len(sums); more > 0 {
-			sums = append(sums, make([]*big.Int, more)...)
-		}
-		if sums[s-low] == nil {
-			sums[s-low] = new(big.Int)
+		if s >= low && s < high {
+			wanted = append(wanted, make([]bool, max(0, s-low+1-len(wanted)))...)
+			wanted[s-low] = true
 		}
 	}
 	for _, term := range g.Terms {
@@ -234,18 +229,15 @@ func (t *Tally) prefixSums(g Group, factor *big.Int) []*big.Int {
 	for _, reach := range g.Uniform {
 		want(reach.Slack)
 	}
-	if sums == nil {
-		return nil
+	var limits []int
+	for i, ok := range wanted {
+		if ok {
+			limits = append(limits, low+i)
+		}
 	}
-	var sum big.Int
-	for s, count := range g.Free.Counts() {
-		sum.Add(&sum, count)
-		if wanted := sums[s-low]; wanted != nil {
-			wanted.Mul(&sum, factor)
-		}
-		if s-low == len(sums)-1 {
-			break
-		}
+	sums := make([]*big.Int, len(wanted))
+	for i, sum := range g.Free.CountsAtMost(limits) {
+		sums[limits[i]-low] = sum.Mul(sum, factor)
 	}
 	return sums
 }
