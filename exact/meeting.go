@@ -69,7 +69,8 @@ func (m *meeting) walkShort(ctx context.Context, position, tied int) error {
 		m.short.ties(func(ways *big.Int) { ways.Rsh(ways, uint(m.Copies[s.to]*m.short.words*bits.UintSize)) })
 		ahead, mended = ahead-m.Copies[s.to], mended-s.mended
 		m.short.cells(func(e, c int, ways *big.Int) {
-			slots := min(ahead, m.tiesWithin(m.question.Test()-(m.short.passed-e-c), min(mended, m.question.Train/2-e)))
+			// A mended train item makes a tie only after an added one, or at the end of the lead.
+			slots := min(ahead, m.tiesWithin(m.question.Test()-(m.short.passed-e-c), min(mended, (m.question.Train-e-c+1)/2)))
 			ways.SetBits(ways.Bits()[:min(len(ways.Bits()), slots*m.short.words)])
 		})
 	})
@@ -189,21 +190,23 @@ func (m *meeting) sums() *count.Sums {
 	for i, eps := range m.question.Eps {
 		thresholds[i] = m.question.Threshold(m.Errors[m.candidate], eps)
 	}
-	var long, longErrors, short, shortErrors, scratch big.Int
+	// The sum of the running sums along a diagonal counts each cell as often as
+	// it has fewer train errors than the last (Abel's summation).
+	var long, longSpare, short, shortSpare, splits, spare big.Int
 	for train := range min(m.short.passed, m.question.Train) + 1 {
 		rest := m.question.Train - train
-		for _, sum := range []*big.Int{&long, &longErrors, &short, &shortErrors} {
+		for _, sum := range []*big.Int{&long, &longSpare, &short, &shortSpare, &splits} {
 			sum.SetUint64(0)
 		}
-		last := min(rest, len(m.long.rows)-1)
-		for last >= 0 && m.long.cell(last, rest-last) == nil {
-			last--
+		last, rows := m.long.lastRow(rest), m.short.lastRow(train)+1
+		if last < 0 || rows == 0 {
+			continue
 		}
 		// Short cells that overfit with a part of the diagonal.
 		for e := range last + 1 {
+			longSpare.Add(&longSpare, &long)
 			if ways := m.long.cell(e, rest-e); ways != nil {
 				long.Add(&long, ways)
-				longErrors.Add(&longErrors, scratch.Mul(ways, big.NewInt(int64(e))))
 			}
 			for i, threshold := range thresholds {
 				if ways := m.short.cell(threshold-e, train-(threshold-e)); ways != nil && e < last && long.Sign() != 0 {
@@ -212,11 +215,10 @@ func (m *meeting) sums() *count.Sums {
 			}
 		}
 		// Short cells that overfit with all of it.
-		rows := min(train+1, len(m.short.rows))
 		for e := range rows {
+			shortSpare.Add(&shortSpare, &short)
 			if ways := m.short.cell(e, train-e); ways != nil {
 				short.Add(&short, ways)
-				shortErrors.Add(&shortErrors, scratch.Mul(ways, big.NewInt(int64(e))))
 			}
 			for i, threshold := range thresholds {
 				if e == min(threshold-last, rows-1) {
@@ -224,10 +226,13 @@ func (m *meeting) sums() *count.Sums {
 				}
 			}
 		}
-		m.addDot(&sums.Splits, &long, &short)
-		m.addDot(&sums.TrainErrors, &longErrors, &short)
-		m.addDot(&sums.TrainErrors, &long, &shortErrors)
+		m.addDot(&splits, &long, &short)
+		m.addDot(&spare, &longSpare, &short)
+		m.addDot(&spare, &long, &shortSpare)
+		sums.Splits.Add(&sums.Splits, &splits)
+		sums.TrainErrors.Add(&sums.TrainErrors, splits.Mul(&splits, big.NewInt(int64(last+rows-1))))
 	}
+	sums.TrainErrors.Sub(&sums.TrainErrors, &spare)
 	return sums
 }
 
