@@ -116,7 +116,7 @@ func (r *chainRun) cost(fold bool) (seconds, bytes float64) {
 		bytes = max(bytes, 16*(longCells*(4+longSlots*longWords)+shortCells*(4+shortSlots*shortWords)))
 	}
 	if !fold {
-		seconds += sizes * count.GroupSeconds(free)
+		seconds += sizes * count.GroupSeconds(free, count.EveryPoint)
 	}
 	return seconds + 3e-9*float64(r.mostTied)*float64(r.mostTied), bytes + held
 }

@@ -1,6 +1,7 @@
 package exact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -12,7 +13,6 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/overfit/overfit/hypergeom"
-	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
@@ -27,7 +27,7 @@ const checkSteps = 3e7
 // over all splits is checked exactly. Single splits are checked all, or else
 // sampled with a warning.
 func (s System) Check(ctx context.Context, sizes split.Sizes) ([]split.Warning, error) {
-	answer, err := s.Answer(ctx, split.Question{Sizes: sizes}, split.Work{})
+	err := s.validate(sizes)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,10 @@ func (s System) Check(ctx context.Context, sizes split.Sizes) ([]split.Warning, 
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the terms are not consistent: %w", err)
+	}
+	answer, err := s.Answer(ctx, split.Question{Sizes: sizes}, split.Work{})
+	if err != nil {
+		return nil, err
 	}
 	total := new(big.Rat)
 	for a, chance := range answer.Chosen {
@@ -63,36 +67,35 @@ func (s System) Check(ctx context.Context, sizes split.Sizes) ([]split.Warning, 
 
 type checker struct {
 	System
-	scale   *big.Int  // a common denominator of the weights
-	weights []big.Int // times scale
+	scale   *big.Int   // a common denominator of the weights
+	weights []*big.Int // times scale
 	rank    []int
 	train   matrix.Bits
 	sums    []big.Int
+	totals  []int // the errors on all items
 	errors  []int // on train
 	beaten  bool  // some split chose a candidate without the fewest train errors
 }
 
 func newChecker(s System) *checker {
 	candidates := s.Table.Candidates()
+	scale, _ := s.denominator() // the system is valid
 	c := &checker{
-		System: s, scale: big.NewInt(1), weights: make([]big.Int, len(s.Terms)),
-		train: matrix.NewBits(s.Table.Items()), sums: make([]big.Int, candidates), errors: make([]int, candidates),
+		System: s, scale: scale, weights: make([]*big.Int, len(s.Terms)),
+		train: matrix.NewBits(s.Table.Items()), sums: make([]big.Int, candidates), errors: make([]int, candidates), totals: s.errors(),
 	}
-	for _, term := range s.Terms {
-		if term.Weight != nil && !term.Weight.IsInt() {
-			count.Include(c.scale, term.Weight.Denom())
-		}
-	}
+	known, one := map[string]*big.Int{}, big.NewRat(1, 1)
 	for i, term := range s.Terms {
-		if weight := c.weights[i].Set(c.scale); term.Weight != nil {
-			weight.Mul(weight.Quo(weight, term.Weight.Denom()), term.Weight.Num())
+		weight := cmp.Or(term.Weight, one)
+		key := weight.RatString()
+		if known[key] == nil {
+			scaled := new(big.Int).Quo(scale, weight.Denom())
+			known[key] = scaled.Mul(scaled, weight.Num())
 		}
+		c.weights[i] = known[key]
 	}
 	if s.Ties != nil {
-		for a := range c.errors {
-			c.errors[a] = s.Table.Column(a).Errors.Count()
-		}
-		c.rank = ranks(c.errors, *s.Ties)
+		c.rank = ranks(c.totals, *s.Ties)
 	}
 	return c
 }
@@ -154,16 +157,15 @@ func (c *checker) someSplits(ctx context.Context, sizes split.Sizes, tries int64
 func (c *checker) checkSplit(ctx context.Context) error {
 	trainSize := c.train.Count()
 	for a := range c.sums {
-		wrong := c.Table.Column(a).Errors
-		c.errors[a] = (wrong.Count() + trainSize - wrong.Distance(c.train)) / 2
+		c.errors[a] = (c.totals[a] + trainSize - c.Table.Column(a).Errors.Distance(c.train)) / 2
 		c.sums[a].SetUint64(0)
 	}
 	var total big.Int
 	inTest := func(item int) bool { return !c.train.Has(item) }
 	for i, term := range c.Terms {
 		if !slices.ContainsFunc(term.Destroying, c.train.Has) && !slices.ContainsFunc(term.Generating, inTest) {
-			c.sums[term.Candidate].Add(&c.sums[term.Candidate], &c.weights[i])
-			total.Add(&total, &c.weights[i])
+			c.sums[term.Candidate].Add(&c.sums[term.Candidate], c.weights[i])
+			total.Add(&total, c.weights[i])
 		}
 	}
 	fault := func(whose string, sum *big.Int, wanted string) error {

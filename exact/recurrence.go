@@ -132,7 +132,11 @@ type expansion struct {
 	history     []int // the number of terms before each of them
 	index       map[uint64]int
 	seconds     float64 // estimated, of all the work so far
+	heavy       bool    // a weight has passed mostWeight
 }
+
+// mostWeight keeps the sums of weights within 64 bits.
+const mostWeight = 1 << 28
 
 var errUnfinished = errors.New("the recurrence was cut short")
 
@@ -181,7 +185,9 @@ func (x *expansion) expand(ctx context.Context, part uint64, candidate int, lead
 			return 0, err
 		}
 		x.exclude(x.Vectors[x.rivals[i]])
-		x.prune()
+		if x.prune(); x.heavy {
+			return 0, tooLarge("recurrent", "the weight of a term has grown too large")
+		}
 	}
 	return 0, nil
 }
@@ -268,6 +274,7 @@ func (x *expansion) merge() {
 		j, seen := x.index[t.hash]
 		if twin := &x.terms[j]; seen && slices.Equal(t.destroying, twin.destroying) && slices.Equal(t.generating, twin.generating) {
 			twin.weight, t.weight = twin.weight+t.weight, 0
+			x.heavy = x.heavy || max(twin.weight, -twin.weight) > mostWeight
 		} else {
 			x.index[t.hash] = i
 		}

@@ -52,7 +52,7 @@ func (r *recurrence) plan(question split.Question, probe float64) (Plan, error) 
 	free := hypergeom.Dist{Items: r.Items, Marked: r.common, Drawn: question.Train}
 	return Plan{
 		Method:  "recurrent",
-		Seconds: trial.seconds + groups*count.GroupSeconds(free) + count.AnswerSeconds(question, min(len(r.Errors), int(min(trial.terms, 1e9)))),
+		Seconds: trial.seconds + groups*count.GroupSeconds(free, len(question.Eps)*len(r.Errors)) + count.AnswerSeconds(question, min(len(r.Errors), int(min(trial.terms, 1e9)))),
 		Run: func(ctx context.Context, work split.Work) (split.Answer, error) {
 			return r.answer(ctx, question, count.Sharing(work, trial.mostTerms*r.termBytes()))
 		},
@@ -113,8 +113,8 @@ func (x *expansion) forecast(part uint64, candidate int, leaders []int, limit fl
 	before := x.seconds
 	left, err := x.expand(context.Background(), part, candidate, leaders, limit)
 	seconds, terms = x.seconds-before, float64(len(x.terms))
-	if err == nil {
-		return seconds, terms, nil
+	if !errors.Is(err, errUnfinished) {
+		return seconds, terms, err
 	}
 	open := matrix.NewBits(x.Items)
 	for _, rival := range x.rivals {

@@ -44,6 +44,9 @@ func (s System) validate(sizes split.Sizes) error {
 	if err := (split.Question{Sizes: sizes}).CheckFor(s.Table.Items()); err != nil {
 		return err
 	}
+	if _, err := s.denominator(); err != nil {
+		return err
+	}
 	usedBy := make([]int, s.Table.Items())
 	numbers := make([]int, s.Table.Candidates())
 	for i, term := range s.Terms {
@@ -67,6 +70,31 @@ func (s System) validate(sizes split.Sizes) error {
 	return nil
 }
 
+// errors returns each column's errors on all items.
+func (s System) errors() []int {
+	errors := make([]int, s.Table.Candidates())
+	for a := range errors {
+		errors[a] = s.Table.Column(a).Errors.Count()
+	}
+	return errors
+}
+
+// mostDenominatorBits allows for random ties among thousands of candidates.
+const mostDenominatorBits = 1 << 14
+
+// denominator returns the least common denominator of the weights.
+func (s System) denominator() (*big.Int, error) {
+	common := big.NewInt(1)
+	for _, term := range s.Terms {
+		if term.Weight != nil && !term.Weight.IsInt() {
+			if count.Include(common, term.Weight.Denom()); common.BitLen() > mostDenominatorBits {
+				return nil, fmt.Errorf("the weights have no common denominator of up to %s bits: use simpler fractions", text.Number(mostDenominatorBits))
+			}
+		}
+	}
+	return common, nil
+}
+
 // Answer evaluates the terms by Theorem 2, of which Lemma 2 and Theorem 1 are
 // the case of one term for each candidate. It trusts that they describe an
 // algorithm: see [System.Check]. The question's tie rule is not used, the
@@ -76,11 +104,8 @@ func (s System) Answer(ctx context.Context, question split.Question, work split.
 		return split.Answer{}, err
 	}
 	question.Uniform = false
-	errors := make([]int, s.Table.Candidates())
-	for a := range errors {
-		errors[a] = s.Table.Column(a).Errors.Count()
-	}
-	var batch count.Batch
+	errors := s.errors()
+	batch := count.Batch{Levels: len(question.Eps)}
 	for _, term := range s.Terms {
 		errorsOn := func(items []int) (n int) {
 			for _, item := range items {
@@ -101,8 +126,12 @@ func (s System) Answer(ctx context.Context, question split.Question, work split.
 			Drawn:  question.Train - len(term.Generating),
 		}, among, counted)
 	}
-	plan := Plan{Method: "terms", Seconds: batch.Seconds() + count.AnswerSeconds(question, len(errors))}
-	if err := plan.Within(ReachableSeconds); err != nil {
+	seconds, bytes := batch.ScaleCost(question, len(errors), ReachableSeconds)
+	plan, err := planned(Plan{Method: "terms", Seconds: seconds + batch.Seconds() + count.AnswerSeconds(question, len(errors))}, bytes)
+	if err == nil {
+		err = plan.Within(ReachableSeconds)
+	}
+	if err != nil {
 		return split.Answer{}, err
 	}
 	return batch.Answer(ctx, work, question, errors)

@@ -153,3 +153,14 @@ func FuzzReadSystem(f *testing.F) {
 		}
 	})
 }
+
+func TestWeightsNeedACommonDenominator(t *testing.T) {
+	table, _ := tableOf(t, "0000")
+	system := System{Table: table}
+	for i := range int64(2000) {
+		system.Terms = append(system.Terms, Term{Weight: big.NewRat(1, 1e9+i)})
+	}
+	if _, err := system.Check(t.Context(), split.Sizes{Items: 4, Train: 2}); err == nil || !strings.Contains(err.Error(), "simpler fractions") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -50,9 +51,13 @@ type termJSON struct {
 
 // ReadSystem reads a system. It does not check the terms: see [System.Check].
 func ReadSystem(r io.Reader) (SystemFile, error) {
-	data, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	most := int64(count.MostBytes() / 6) // the terms take several times their text
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), most+1))
 	if err != nil {
 		return SystemFile{}, err
+	}
+	if int64(len(data)) > most {
+		return SystemFile{}, fmt.Errorf("it is over the limit of %d MB for a file of terms: keep fewer candidates or terms", most/1e6)
 	}
 	var in systemJSON
 	decoder := json.NewDecoder(bytes.NewReader(data))

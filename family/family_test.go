@@ -245,6 +245,12 @@ func TestTables(t *testing.T) {
 			t.Errorf("%v: got %s, want %s", c.family, got, c.want)
 		}
 	}
+	if _, names := columnsOf(t, Layer{39}, 40); names[0] != "a{2-40}" || names[2] != "a{1 2 4-40}" {
+		t.Errorf("long ranges are named %v", names[:3])
+	}
+	if got := solve(t, Layer{MaxItems}, split.Question{Sizes: split.Sizes{Items: MaxItems, Train: 7}}, Auto).Candidates; got[0].Chosen.Value != 1 {
+		t.Errorf("the one candidate that is always wrong has %+v", got)
+	}
 	ones, zeros := func(n int) string { return strings.Repeat("1", n) }, func(n int) string { return strings.Repeat("0", n) }
 	if columns, _ := columnsOf(t, Pair{70, 57, 130}, 300); columns[1] != ones(70)+zeros(57)+ones(130)+zeros(43) {
 		t.Errorf("ranges across words give %s", columns[1])

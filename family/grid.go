@@ -63,7 +63,7 @@ func (f Grid) solve(s *solver) (Result, error) {
 		return Result{}, errNoFormula
 	}
 	result, err := s.solveNested(func() nested {
-		g := &gridRun{solver: s, lattice: l, slack: s.longestRuns(len(f.Lengths)), most: -1}
+		g := &gridRun{solver: s, lattice: l, slack: s.longestRuns(len(f.Lengths)), most: -1, chances: map[int][]big.Int{}}
 		return nested{base: f.Base, top: l.top, layer: g.describe, cover: g.cover}
 	})
 	if err == nil && s.Uniform && slices.Max(f.Lengths) == l.room(0) {
@@ -75,7 +75,8 @@ func (f Grid) solve(s *solver) (Result, error) {
 type gridRun struct {
 	*solver
 	lattice
-	slack int // the most by which the runs pass a point that they reach
+	slack   int               // the most by which the runs pass a point that they reach
+	chances map[int][]big.Int // the results of draws, by their length
 
 	// The polynomials of whole layers, up to most test items.
 	most    int
@@ -188,17 +189,19 @@ func (g *gridRun) expandDraws() {
 // integers over a denominator by which it multiplies among. It returns nil
 // once the budget is spent.
 func (g *gridRun) draws(length, most int, among *big.Int) []big.Int {
-	runs := float64(min(length, most) + 1)
-	if !g.spend(runs * (3e-7 + 3e-10*runs)) {
-		return nil
+	runs := min(length, most) + 1
+	if g.chances[runs] == nil {
+		if !g.spend(float64(runs) * (3e-7 + 3e-10*float64(runs))) {
+			return nil
+		}
+		weights, multiple := make([]big.Int, runs), count.Multiple(runs)
+		for r := range weights {
+			weights[r].Quo(multiple, big.NewInt(int64(r+1)))
+		}
+		g.chances[runs] = weights
 	}
-	weights := make([]big.Int, int(runs))
-	multiple := count.Multiple(len(weights))
-	among.Mul(among, multiple)
-	for r := range weights {
-		weights[r].Quo(multiple, big.NewInt(int64(r+1)))
-	}
-	return weights
+	among.Mul(among, &g.chances[runs][0])
+	return g.chances[runs]
 }
 
 // drawn returns the terms on which random ties choose a point.

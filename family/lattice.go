@@ -1,6 +1,7 @@
 package family
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -37,14 +38,24 @@ func newLattice(base int, lengths []int, top int) lattice {
 // numbers of those that it gets wrong, as in a{2 5}.
 func cubeOf(base, axes, top int) lattice {
 	l := newLattice(base, slices.Repeat([]int{1}, axes), top)
-	l.name = func(p point) string {
-		numbers := make([]string, len(p))
-		for i, c := range p {
-			numbers[i] = strconv.Itoa(c.axis + 1)
-		}
-		return "a{" + strings.Join(numbers, " ") + "}"
-	}
+	l.name = func(p point) string { return setName(l.ranges(p, -base)) }
 	return l
+}
+
+// setName lists the items of the ranges from 1, and a long range as in 3-40.
+func setName(ranges []itemRange) string {
+	const long = 16
+	var numbers []string
+	for _, r := range ranges {
+		if r.end-r.first >= long {
+			numbers = append(numbers, fmt.Sprintf("%d-%d", r.first+1, r.end))
+			continue
+		}
+		for item := r.first; item < r.end; item++ {
+			numbers = append(numbers, strconv.Itoa(item+1))
+		}
+	}
+	return "a{" + strings.Join(numbers, " ") + "}"
 }
 
 // room returns the items of the axes from the given one on.
@@ -74,12 +85,20 @@ func (l lattice) layer(extra int) iter.Seq[point] {
 	}
 }
 
-func (l lattice) column(p point) column {
-	c := column{name: l.name(p), ranges: []itemRange{{0, l.base}}}
+// ranges returns a point's extra errors, with their numbers shifted.
+func (l lattice) ranges(p point, shift int) (ranges []itemRange) {
 	for _, at := range p {
-		c.ranges = append(c.ranges, itemRange{l.starts[at.axis], l.starts[at.axis] + at.steps})
+		first := l.starts[at.axis] + shift
+		if len(ranges) == 0 || ranges[len(ranges)-1].end != first {
+			ranges = append(ranges, itemRange{first: first})
+		}
+		ranges[len(ranges)-1].end = first + at.steps
 	}
-	return c
+	return ranges
+}
+
+func (l lattice) column(p point) column {
+	return column{l.name(p), append([]itemRange{{0, l.base}}, l.ranges(p, 0)...)}
 }
 
 // layout lists the layers in turn, each as the given function yields it.

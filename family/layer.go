@@ -24,6 +24,11 @@ func (f Layer) layout(items int) (layout, error) {
 	return layout{
 		fewestErrors: f.Base, items: f.Base, candidates: math.Round(math.Exp(hypergeom.LogBinomial(items, f.Base))),
 		columns: func(yield func(column) bool) {
+			if f.Base == 0 || f.Base == items { // the only sizes that allow millions of items
+				ranges := []itemRange{{0, f.Base}}
+				yield(column{setName(ranges), ranges})
+				return
+			}
 			cube := cubeOf(0, items, f.Base)
 			for p := range cube.layer(f.Base) {
 				if !yield(cube.column(p)) {

@@ -173,7 +173,7 @@ func (s *solver) inFractions(n nested) (Result, error) {
 	question.Uniform = false
 	words, sums := count.Words(s.Items, s.Train), float64(1+len(s.Eps))
 	classSeconds := count.AnswerSeconds(question, 1) - count.AnswerSeconds(question, 0)
-	var batch count.Batch
+	batch := count.Batch{Levels: len(s.Eps)}
 	var layers []outline
 	var errors []int // by class
 	var layer outline

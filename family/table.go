@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
 )
@@ -53,6 +54,7 @@ func counts(values ...int) (sum int, err error) {
 const (
 	mostColumns = 1 << 20
 	mostCells   = 2e9
+	columnBytes = 900 // that a candidate takes beside its cells, up to its share in a result
 )
 
 // Table returns the family's candidates on the given number of items. Where
@@ -71,7 +73,7 @@ func Table(family Family, items int) (*matrix.Table, error) {
 }
 
 func (l layout) table(items int) (*matrix.Table, error) {
-	if most := math.Floor(min(mostColumns, mostCells/float64(items))); l.candidates > most {
+	if most := math.Floor(min(mostColumns, mostCells/float64(items), count.MostBytes()/(columnBytes+float64(items)/4))); l.candidates > most {
 		return nil, fmt.Errorf("its table is too large, with over %s on %s", text.Count(int(most), "candidate"), text.Count(items, "item"))
 	}
 	spec := matrix.Spec{Items: items}
