@@ -82,6 +82,7 @@ func benchExact(b *bench) {
 	analyze("28 x 100, random", 5*time.Second, made(incompressible(28, 100)))
 	analyze("28 x 100, mostly ties", 5*time.Second, made(variations(matrix.NewBits(28), 28, 100, 2)))
 	analyze("28 x 100, random, with R", 5*time.Second, made(incompressible(28, 100)), "--uniform")
+	analyze("28 x 400, mostly ties", 0, made(variations(matrix.NewBits(28), 28, 400, 3)))
 	path := filepath.Join(b.data, "matrices", "swebench_verified.csv")
 	if _, err := os.Stat(path); err == nil {
 		analyze("best 3 of swebench_verified", 10*time.Second, bestColumns(loadTable(path), 3))

@@ -18,6 +18,7 @@ import (
 )
 
 // Enumerate plans to visit all C(L, l) splits. It serves every tie rule, and R.
+// A split costs of the order of L D / 256 operations, and one for each random tie.
 func Enumerate(set *matrix.Set, question split.Question) (Plan, error) {
 	return EnumerateLosses(set.Losses(), question)
 }

@@ -67,8 +67,8 @@ type Result struct {
 	Seed     uint64
 	split.Answer
 
-	// Candidates are in the order of the table's columns. An interval, a grid or
-	// a layer of over 2,000 candidates has none.
+	// Candidates are in the order of the table's columns. An interval, a
+	// neighbourhood, a grid or a layer of over 2,000 candidates has none.
 	Candidates []Share
 	// Layers sum the candidates with equal errors, the best first. In floating
 	// point, both lists leave out the layers that are too rare to matter.

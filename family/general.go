@@ -20,7 +20,11 @@ func (s *solver) general(table *matrix.Table, question split.Question) (Result, 
 	}
 	plan, err := exact.Cheapest(set, question, max(quickSeconds, s.fractionSeconds()))
 	if err == nil {
-		return s.run(plan, table, set)
+		var result Result
+		// The recurrent method can outgrow its estimate.
+		if result, err = s.run(plan, table, set); !errors.Is(err, exact.ErrOutOfReach) {
+			return result, err
+		}
 	}
 	if s.Arithmetic == Fractions {
 		return Result{}, fmt.Errorf("%w; use --arithmetic auto", err)
@@ -36,21 +40,28 @@ func (s *solver) general(table *matrix.Table, question split.Question) (Result, 
 
 func (s *solver) run(plan exact.Plan, table *matrix.Table, set *matrix.Set) (Result, error) {
 	answer, err := plan.Run(s.ctx, s.Work)
+	if err != nil {
+		return Result{}, err
+	}
 	result := resultOf(table, set, answer, s.Ties)
 	result.Method = plan.Method
-	return result, err
+	return result, nil
 }
 
 func resultOf(table *matrix.Table, set *matrix.Set, answer split.Answer, ties split.Ties) Result {
 	result := Result{Answer: answer.PerColumn(set.Duplicates, ties)}
-	for j, chosen := range result.Chosen {
-		share := Share{Name: table.Name(j), Errors: set.Errors[set.Of[j]], Chosen: chosen}
-		for _, parts := range result.Contributions {
-			share.Contributions = append(share.Contributions, parts[j])
-		}
-		result.Candidates = append(result.Candidates, share)
+	for j := range result.Chosen {
+		result.Candidates = append(result.Candidates, shareOf(result.Answer, j, table.Name(j), set.Errors[set.Of[j]]))
 	}
 	return result
+}
+
+func shareOf(answer split.Answer, candidate int, name string, errors int) Share {
+	share := Share{Name: name, Errors: errors, Chosen: answer.Chosen[candidate]}
+	for _, parts := range answer.Contributions {
+		share.Contributions = append(share.Contributions, parts[candidate])
+	}
+	return share
 }
 
 // standIn solves by a general method, where the formula failed for the reason.

@@ -36,14 +36,6 @@ func (f Grid) lattice() lattice {
 	return l
 }
 
-func (l lattice) coordinates(p point) []int {
-	steps := make([]int, len(l.lengths))
-	for _, c := range p {
-		steps[c.axis] = c.steps
-	}
-	return steps
-}
-
 func (f Grid) layout(int) (layout, error) {
 	if err := checkLengths(f.Base, f.Lengths); err != nil {
 		return layout{}, err

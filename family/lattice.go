@@ -85,6 +85,14 @@ func (l lattice) layer(extra int) iter.Seq[point] {
 	}
 }
 
+func (l lattice) coordinates(p point) []int {
+	steps := make([]int, len(l.lengths))
+	for _, c := range p {
+		steps[c.axis] = c.steps
+	}
+	return steps
+}
+
 // ranges returns a point's extra errors, with their numbers shifted.
 func (l lattice) ranges(p point, shift int) (ranges []itemRange) {
 	for _, at := range p {

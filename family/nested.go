@@ -7,7 +7,6 @@ import (
 
 	"github.com/overfit/overfit/exact"
 	"github.com/overfit/overfit/hypergeom"
-	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/split"
 )
 
@@ -159,88 +158,4 @@ func (r *Result) add(layer outline, shares []Share) {
 		}
 	}
 	r.Layers = append(r.Layers, layersOf(shares)...)
-}
-
-// The memory of an answer in fractions, with room for the garbage.
-const (
-	termBytes   = 50  // in a batch, without its weight
-	shareBytes  = 400 // one quantity of a candidate or a layer, on its way to a report
-	copiesOfSum = 16  // in tallies, above and below the line, and in decimal digits in a report
-)
-
-func (s *solver) inFractions(n nested) (Result, error) {
-	question := s.Question
-	question.Uniform = false
-	words, sums := count.Words(s.Items, s.Train), float64(1+len(s.Eps))
-	classSeconds := count.AnswerSeconds(question, 1) - count.AnswerSeconds(question, 0)
-	batch := count.Batch{Levels: len(s.Eps)}
-	var layers []outline
-	var errors []int // by class
-	var layer outline
-	var current class
-	filed, orders := 0, new(big.Int)
-	s.progress = func() float64 {
-		return beyondBest(float64(len(layers))+layer.progress(float64(filed)/float64(max(1, current.size)), len(current.members)), min(n.top, s.Test())+1)
-	}
-	file := func(t term) {
-		if t.anyOrder && filed == 0 {
-			s.spend(count.BinomialSeconds(t.train+t.test, t.train))
-			orders = hypergeom.Binomial(t.train+t.test, t.train)
-		} else if t.anyOrder { // the term has one more test item than the last
-			s.spend(1e-8 * float64(len(orders.Bits())))
-			orders = new(big.Int).Mul(orders, big.NewInt(int64(t.train+1)))
-			orders.Quo(orders, big.NewInt(int64(t.test)))
-		}
-		if t.anyOrder && t.ways == nil {
-			t.ways = orders
-		} else if t.anyOrder {
-			t.ways = new(big.Int).Mul(orders, t.ways)
-		}
-		seconds, bytes := 1e-9*sums*(20+words)-batch.Seconds(), float64(termBytes)
-		if t.ways != nil {
-			weight := float64(len(t.ways.Bits()))
-			seconds, bytes = seconds+sums*count.ProductSeconds(words, weight), bytes+40+12*weight
-		}
-		batch.Add(s.free(n.base, t), t.among, count.Term{Candidate: len(errors), Weight: t.ways})
-		s.plan(seconds+batch.Seconds(), bytes)
-	}
-	for extra := range n.top + 1 {
-		names, classes := n.layer(extra)
-		layer.names = names
-		s.spend(1e-6 + 3e-7*float64(len(names)))
-		s.plan(0, float64(1+len(names))*sums*shareBytes)
-		for c := range classes {
-			if c.size > 0 { // a layer of several classes is summed as well
-				s.plan(classSeconds*float64(min(1+len(layer.members), 2)), sums*words*8*copiesOfSum)
-			}
-			for current = c; filed < c.size && s.spend(2e-7); filed++ {
-				file(c.term(filed))
-			}
-			layer.members, errors, filed = append(layer.members, c.members), append(errors, n.base+extra), 0
-		}
-		if layers, layer = append(layers, layer), (outline{}); s.stopped() != nil {
-			return Result{}, s.stopped()
-		}
-	}
-	if s.plan(batch.ScaleCost(question, len(errors), s.limit)); s.stopped() != nil {
-		return Result{}, s.stopped()
-	}
-	answer, err := batch.Answer(s.ctx, s.Work, question, errors)
-	if err != nil {
-		return Result{}, err
-	}
-	result := Result{Answer: answer}
-	first := 0
-	for _, layer := range layers {
-		shares := make([]Share, len(layer.members))
-		for i := range shares {
-			shares[i] = Share{Errors: errors[first+i], Chosen: result.Chosen[first+i]}
-			for _, parts := range result.Contributions {
-				shares[i].Contributions = append(shares[i].Contributions, parts[first+i])
-			}
-		}
-		result.add(layer, shares)
-		first += len(shares)
-	}
-	return result, s.ctx.Err()
 }
