@@ -83,8 +83,8 @@ const (
 	quickSeconds = 3 // fractions that were not asked for
 	floatSeconds = 8 // floating point
 	// The trials, which together keep a refusal within two seconds.
-	quickTrialSeconds = 0.6
-	trialSeconds      = 1.5
+	quickTrialSeconds = 0.5
+	trialSeconds      = 1.1
 )
 
 // mostItemsInFractions keeps the fractions of Auto under about 6,000 digits.
