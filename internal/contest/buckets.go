@@ -116,14 +116,20 @@ func (b *buckets) sort(patterns []uint8, rows int) (tile bundleTile) {
 	for _, pattern := range patterns {
 		next[pattern]++
 	}
-	tile.additions = make([]kernel.Addition, 0, 1<<rows)
-	end := uint16(0)
-	for pattern := 1; pattern < 1<<rows; pattern++ {
-		count := next[pattern]
-		if digits := bits.Len16(count); count > 0 {
-			tile.additions = append(tile.additions, kernel.Addition{To: b.bucket(pattern), Width: uint16(digits), Count: count})
-			tile.digits = max(tile.digits, digits)
+	// Lists of one length take the same branches, so they go side by side.
+	filled := make([]uint32, 0, 1<<rows)
+	for pattern, count := range next[:1<<rows] {
+		if pattern > 0 && count > 0 {
+			filled = append(filled, uint32(count)<<8|uint32(pattern))
 		}
+	}
+	slices.Sort(filled)
+	tile.additions = make([]kernel.Addition, len(filled))
+	end := uint16(0)
+	for i, key := range filled {
+		pattern, count := uint8(key), uint16(key>>8)
+		tile.digits = bits.Len16(count)
+		tile.additions[i] = kernel.Addition{To: b.bucket(int(pattern)), Width: uint16(tile.digits), Count: count}
 		next[pattern], end = end, end+count
 	}
 	next[0] = end

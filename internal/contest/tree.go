@@ -96,7 +96,7 @@ func (t *tree) promising(reach int) bool {
 
 // nearest returns no parent unless one saves more than its second list costs.
 func (t *tree) nearest(v, reach int) (parent, distance int) {
-	const parentCost = 24 // in planes
+	const parentCost = 40 // in planes
 	own := 0
 	for _, set := range t.vectors[v] {
 		own += set.Count()
