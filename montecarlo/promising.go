@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -17,8 +19,9 @@ import (
 // A mixture is the law of a candidate and a split that is promising for it.
 type mixture struct {
 	set         *matrix.Set
+	sizes       split.Sizes
+	eps         split.Eps
 	event, best int
-	threshold   func(errors int) int // the most train errors with which a candidate overfits
 	parts       []part
 	cumulative  []float64 // their shares, summed
 	logTotal    float64   // the sum over the candidates of P[promising]
@@ -32,6 +35,7 @@ type part struct {
 	members     []int
 	trainErrors int
 	i, j        hypergeom.Dist
+	logWeight   float64 // the sum over the members of P[promising, with these train errors]
 }
 
 // rival returns the candidate that a promising split lets another tie or beat.
@@ -43,13 +47,15 @@ func (m *mixture) rival(a int) int {
 	return m.best
 }
 
-func newMixture(ctx context.Context, set *matrix.Set, event int, sizes split.Sizes, eps split.Eps) (*mixture, error) {
+// threshold returns the most train errors with which a candidate overfits.
+func (m *mixture) threshold(errors int) int { return m.sizes.Threshold(errors, m.eps) }
+
+// A standing is a candidate's errors, those that its rival lacks, and the rival's that it lacks.
+type standing struct{ errors, own, rivalOwn int }
+
+func newMixture(ctx context.Context, set *matrix.Set, event int, sizes split.Sizes, eps split.Eps, threads int) (*mixture, error) {
 	order := split.Pessimistic.Order(set.Errors)
-	m := &mixture{
-		set: set, event: event, best: order[0], logTotal: math.Inf(-1),
-		threshold: func(errors int) int { return sizes.Threshold(errors, eps) },
-	}
-	type standing struct{ errors, own, rivalOwn int }
+	m := &mixture{set: set, sizes: sizes, eps: eps, event: event, best: order[0], logTotal: math.Inf(-1)}
 	var standings []standing
 	members := map[standing][]int{}
 	for _, a := range order {
@@ -62,44 +68,55 @@ func newMixture(ctx context.Context, set *matrix.Set, event int, sizes split.Siz
 		members[key] = append(members[key], a)
 	}
 
-	negligible := math.Log(1e-5 / float64(len(set.Errors)))
-	var logWeights, logOmitted []float64
-	for _, key := range standings {
-		if err := ctx.Err(); err != nil {
+	// The standings go in doubling waves, so that the total so far can spare the later ones.
+	parts, logOmitted := make([][]part, len(standings)), make([]float64, len(standings))
+	for first, end := 0, 1; first < end; first, end = end, min(2*end, len(standings)) {
+		err := parallel.Each(ctx, split.Work{Threads: threads}, end-first, func(i int) error {
+			key := standings[first+i]
+			parts[first+i], logOmitted[first+i] = m.partsOf(key, members[key])
+			return nil
+		})
+		if err != nil {
 			return nil, err
 		}
-		law := hypergeom.Dist{Items: sizes.Items, Marked: key.errors, Drawn: sizes.Train}
-		low, high := law.Support()
-		logMembers := math.Log(float64(len(members[key])))
-		for s := min(high, m.threshold(key.errors)); s >= low; s-- {
-			if rest := law.LogCDF(s); rest < m.logTotal+negligible {
-				logOmitted = append(logOmitted, logMembers+rest)
-				break
-			}
-			p := part{
-				members: members[key], trainErrors: s,
-				i: hypergeom.Dist{Items: key.errors, Marked: key.own, Drawn: s},
-				j: hypergeom.Dist{Items: sizes.Items - key.errors, Marked: key.rivalOwn, Drawn: sizes.Train - s},
-			}
-			if _, weights, logScale := p.wins(); weights != nil {
-				logWeight := logMembers + law.LogProb(s) + logScale + math.Log(floats.Sum(weights))
-				m.parts, logWeights = append(m.parts, p), append(logWeights, logWeight)
-				m.logTotal = floats.LogSumExp([]float64{m.logTotal, logWeight})
-			}
+		for _, p := range slices.Concat(parts[first:end]...) {
+			m.parts, m.logTotal = append(m.parts, p), count.LogAdd(m.logTotal, p.logWeight)
 		}
 	}
+	if len(m.parts) == 0 {
+		return m, nil
+	}
 	sum := 0.0
-	for _, logWeight := range logWeights {
-		sum += math.Exp(logWeight - m.logTotal)
+	for _, p := range m.parts {
+		sum += math.Exp(p.logWeight - m.logTotal)
 		m.cumulative = append(m.cumulative, sum)
 	}
-	if len(m.parts) > 0 {
-		m.cumulative[len(m.parts)-1] = 1
-	}
-	for _, rest := range logOmitted {
-		m.omitted += math.Exp(rest - m.logTotal)
-	}
+	m.cumulative[len(m.parts)-1] = 1
+	m.omitted = math.Exp(floats.LogSumExp(logOmitted) - m.logTotal)
 	return m, nil
+}
+
+// partsOf returns the parts of a standing that are worth drawing, and a bound on the weight of the rest.
+func (m *mixture) partsOf(key standing, members []int) (parts []part, logOmitted float64) {
+	negligible, logTotal := math.Log(1e-5/float64(len(m.set.Errors))), m.logTotal
+	law := hypergeom.Dist{Items: m.sizes.Items, Marked: key.errors, Drawn: m.sizes.Train}
+	low, high := law.Support()
+	logMembers := math.Log(float64(len(members)))
+	for s := min(high, m.threshold(key.errors)); s >= low; s-- {
+		if rest := law.LogCDF(s); rest < logTotal+negligible {
+			return parts, logMembers + rest
+		}
+		p := part{
+			members: members, trainErrors: s,
+			i: hypergeom.Dist{Items: key.errors, Marked: key.own, Drawn: s},
+			j: hypergeom.Dist{Items: m.sizes.Items - key.errors, Marked: key.rivalOwn, Drawn: m.sizes.Train - s},
+		}
+		if _, weights, logScale := p.wins(); weights != nil {
+			p.logWeight = logMembers + law.LogProb(s) + logScale + math.Log(floats.Sum(weights))
+			parts, logTotal = append(parts, p), count.LogAdd(logTotal, p.logWeight)
+		}
+	}
+	return parts, math.Inf(-1)
 }
 
 // reach is how far from its mode a law's terms fall below 1e-13 of the largest.

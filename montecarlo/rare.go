@@ -48,7 +48,7 @@ func Sharpen(ctx context.Context, losses *matrix.Losses, question split.Question
 			if plain.Stderr <= 0.05*plain.Value {
 				continue
 			}
-			mixture, err := newMixture(ctx, losses.Set, event, question.Sizes, question.Eps[i])
+			mixture, err := newMixture(ctx, losses.Set, event, question.Sizes, question.Eps[i], settings.Threads)
 			if err != nil {
 				return err
 			}
@@ -79,18 +79,23 @@ const chosenOverfits, anyOverfits = 0, 1
 type hunter struct {
 	block   *contest.Block
 	chooser chooser
+	weaver  *kernel.Weaver
+	kind    matrix.Bits
 	rng     *rand.Rand
 	hits    int64
 }
 
 // estimate doubles the draws until the share of hits is known well enough.
 func (m *mixture) estimate(ctx context.Context, ready *contest.Contest, losses *matrix.Losses, settings Settings) (split.Quantity, error) {
-	const relativeError, cells, cellsPerDrawnItem = 0.025, 5e11, 3000
+	const relativeError, cells, cellsPerDrawnItem = 0.025, 5e11, 500
 	mostBlocks := min(512, int64(cells/(cellsPerSplit(losses, len(losses.Totals))+cellsPerDrawnItem*float64(losses.Units))/kernel.Lanes))
 	start := func() *hunter {
 		k := kernel.Fastest()
 		source := k.NewSource()
-		return &hunter{block: ready.NewBlock(k), chooser: chooser{copies: losses.Copies, kernel: k, source: source}, rng: rand.New(source)}
+		return &hunter{
+			block: ready.NewBlock(k), chooser: chooser{copies: losses.Copies, kernel: k, source: source},
+			weaver: source.NewWeaver(losses.Units), kind: matrix.NewBits(losses.Units), rng: rand.New(source),
+		}
 	}
 	var share split.Quantity
 	for hits, done, more := int64(0), int64(0), int64(2); ; more = min(done, mostBlocks-done) {
@@ -119,23 +124,23 @@ func (m *mixture) estimate(ctx context.Context, ready *contest.Contest, losses *
 
 func (h *hunter) hunt(m *mixture) {
 	var aimedAt [kernel.Lanes]int32
-	clear(h.block.Planes)
 	for lane := range aimedAt {
 		part := &m.parts[sort.SearchFloat64s(m.cumulative, h.rng.Float64())]
 		a := part.members[h.rng.IntN(len(part.members))]
 		aimedAt[lane] = int32(a)
 
-		// Knuth's selection sampling, within each of the four kinds of item.
-		left, wanted := part.kinds(), part.draw(h.rng)
-		own, rival := m.set.Vectors[a], m.set.Vectors[m.rival(a)]
-		for item := range h.block.Planes {
-			kind := own[item>>6]>>(item&63)&1<<1 | rival[item>>6]>>(item&63)&1
-			taken := uint64(int(h.chooser.source.Below(uint64(left[kind])))-wanted[kind]) >> 63
-			h.block.Planes[item][lane>>6] |= taken << (lane & 63)
-			left[kind]--
-			wanted[kind] -= int(taken)
+		sizes, own, rival := part.kinds(), m.set.Vectors[a], m.set.Vectors[m.rival(a)]
+		for kind, wanted := range part.draw(h.rng) {
+			ownRight, rivalRight := uint64(kind>>1)-1, uint64(kind&1)-1 // all ones where so
+			for w := range h.kind {
+				h.kind[w] = (own[w] ^ ownRight) & (rival[w] ^ rivalRight)
+			}
+			h.kind[len(h.kind)-1] &= 1<<((m.set.Items-1)%64+1) - 1
+			h.weaver.Take(h.kind, sizes[kind], wanted)
 		}
+		h.weaver.Place(uint8(lane))
 	}
+	h.block.Planes = h.weaver.Finish()
 	if m.event == anyOverfits {
 		for _, overfitting := range h.block.CountWithin(m.threshold) {
 			if h.chooser.source.Below(uint64(overfitting)) == 0 {

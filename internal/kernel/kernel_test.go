@@ -210,6 +210,50 @@ func TestSplitsAreUniformAndIndependent(t *testing.T) {
 	}
 }
 
+// The kinds are interleaved, and the small one straddles words and squares.
+func TestWovenSplitsAreUniformWithinEachKind(t *testing.T) {
+	eachKernel(t, func(t *testing.T, k *Kernel, _ *rand.Rand) {
+		const items = 300
+		few := []int{0, 31, 32, 63, 64, 299}
+		small, large := make([]uint64, 5), make([]uint64, 5)
+		for item := range items {
+			kind := large
+			if slices.Contains(few, item) {
+				kind = small
+			}
+			kind[item/64] |= 1 << (item % 64)
+		}
+		source, subsets, trained := k.NewSource(), map[int]int{}, map[int]int{}
+		weaver := source.NewWeaver(items)
+		for block := range uint64(20) {
+			source.Seed(1, block)
+			for lane := range Lanes {
+				weaver.Take(small, len(few), 2)
+				weaver.Take(large, items-len(few), lane%30)
+				weaver.Place(uint8(lane))
+			}
+			var subset, inLarge [Lanes]int
+			for item, plane := range weaver.Finish() {
+				for lane := range plane.All() {
+					if at := slices.Index(few, item); at >= 0 {
+						subset[lane] |= 1 << at
+					} else {
+						inLarge[lane]++
+						trained[item]++
+					}
+				}
+			}
+			for lane := range Lanes {
+				if subsets[subset[lane]]++; bits.OnesCount(uint(subset[lane])) != 2 || inLarge[lane] != lane%30 {
+					t.Fatalf("lane %d takes %06b and %d others", lane, subset[lane], inLarge[lane])
+				}
+			}
+		}
+		wantUniform(t, "subsets of the small kind", subsets, 15)
+		wantUniform(t, "items of the large kind", trained, items-len(few))
+	})
+}
+
 func TestBelowRejectsTheUnevenRemainder(t *testing.T) {
 	source := Fastest().NewSource()
 	source.Seed(3, 0)
