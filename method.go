@@ -136,7 +136,7 @@ func planWithin(losses *matrix.Losses, question split.Question, method Method, s
 		patience *= 3
 	}
 	if method != Enumerate && set != nil && (errors.Is(err, exact.ErrOutOfReach) || plan.Seconds > patience) {
-		if rounded, err := exact.Pair(set, question); err == nil && rounded.Seconds <= seconds {
+		if rounded, err := exact.Pair(set, question); err == nil && rounded.Seconds <= max(seconds, fractionSeconds) { // sampling is no faster
 			return rounded, nil
 		}
 	}
