@@ -15,7 +15,7 @@ func (r *rowReader) readRows() error {
 	const mostHeld = 10
 	var held []grid.Row
 	for {
-		if err := r.census(); err != nil {
+		if err := r.lookAhead(); err != nil {
 			return err
 		}
 		row, err := r.table.Next()
@@ -89,6 +89,9 @@ func (r *rowReader) mayClose(row *grid.Row) bool {
 			return true
 		}
 	}
+	if r.packed == nil && r.gaps && r.isFootnote(row.Cells) {
+		return true
+	}
 	return r.packed == nil && r.block != nil && r.rows >= 3 && (r.binary || r.nearMeans() || r.numbered && !r.hasDigit(row.Cells)) &&
 		slices.ContainsFunc(r.scores, isFraction)
 }
@@ -149,8 +152,8 @@ func (r *rowReader) sumsUp(row grid.Row, atEnd bool) bool {
 	if r.rows == 0 && (atEnd || len(r.survey.rows) < 3) {
 		return false
 	}
-	if len(row.Cells) == 1 && len(r.fields) > 1 {
-		return atEnd && (strings.Count(row.Cells[0], " ") >= 2 || strings.HasPrefix(row.Cells[0], "# "))
+	if footnote := r.isFootnote(row.Cells); footnote || len(row.Cells) == 1 && len(r.fields) > 1 {
+		return atEnd && footnote
 	}
 	cells := r.padded(row)
 	named := isSummary(cells[0])
@@ -180,7 +183,23 @@ func (r *rowReader) sumsUp(row grid.Row, atEnd bool) bool {
 	case len(r.values) >= 2 && (r.binary && (worded || r.rows >= 6) || r.numbered && worded):
 		return fits
 	}
-	return fits && chance < unlikely && (worded || strings.Trim(cells[r.keys[0].at], digits) == "")
+	return fits && chance < unlikely && (worded || !r.namedAsItem(cells))
+}
+
+// namedAsItem reports whether a row's id is the first one's, with another number.
+func (r *rowReader) namedAsItem(cells []string) bool {
+	stem := func(cells []string) string { return strings.Trim(cells[r.keys[0].at], digits) }
+	return stem(cells) != "" && stem(cells) == stem(r.survey.rows[0].Cells)
+}
+
+// isFootnote reports whether a row is one sentence. A spreadsheet pads it with
+// empty cells, and then it could be an item if the first item is a sentence too.
+func (r *rowReader) isFootnote(cells []string) bool {
+	isSentence := func(cell string) bool {
+		return strings.Count(cell, " ") >= 2 || strings.HasPrefix(cell, "# ") || strings.HasSuffix(cell, " rows)")
+	}
+	return len(r.fields) > 1 && isSentence(cells[0]) && !slices.ContainsFunc(cells[1:], func(cell string) bool { return cell != "" }) &&
+		(len(cells) == 1 || !slices.ContainsFunc(r.survey.rows[:len(r.survey.rows)/2+1], func(row grid.Row) bool { return isSentence(row.Cells[0]) }))
 }
 
 // addsUp reports whether a row holds the sums of the columns so far, or their

@@ -29,17 +29,22 @@ func TestColumnsBesidePredictions(t *testing.T) {
 		for i := range 75 {
 			in += fmt.Sprintf("q%d,%d,%d,%d,%d\n", i, i%5, (i+i%7/6)%5, (i+i%4/3)%5, c.last(i))
 		}
-		input, err := load.Reader(t.Context(), strings.NewReader(in), "in", load.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		warning := ""
-		for _, w := range input.Warnings {
-			warning += w.Code
-		}
-		if input.Table.Candidates() != c.candidates || warning != c.warning {
-			t.Errorf("%s: got %d candidates and %q, want %d and %q", c.header, input.Table.Candidates(), warning, c.candidates, c.warning)
-		}
+		wantCandidates(t, c.header, in, c.candidates, c.warning)
+	}
+}
+
+func wantCandidates(t *testing.T, name, in string, candidates int, warning string) {
+	t.Helper()
+	input, err := load.Reader(t.Context(), strings.NewReader(in), "in", load.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	warned := ""
+	for _, w := range input.Warnings {
+		warned += w.Code
+	}
+	if input.Table.Candidates() != candidates || warned != warning {
+		t.Errorf("%s: got %d candidates and %q, want %d and %q", name, input.Table.Candidates(), warned, candidates, warning)
 	}
 }
 
@@ -90,5 +95,55 @@ func TestConstantColumns(t *testing.T) {
 		{name: "long", in: long("text,puzzle,model,score\n", "x,%s,%s,%d"), want: usual},
 		{name: "one question", in: "question,model,score\nx,a,1\nx,b,0\n", want: "item,a,b / x,1,0"},
 		{name: "one question, seeds", in: "question,seed,score\nx,1,1\nx,2,0\n", want: "item,score / x,0.5"},
+	})
+}
+
+func TestColumnsThatFollowFromTheOthers(t *testing.T) {
+	a, b := func(i int) float64 { return float64(i*7%10) / 10 }, func(i int) float64 { return float64(i*3%11) / 10 }
+	mean, best := func(i int) float64 { return (a(i) + b(i)) / 2 }, func(i int) float64 { return max(a(i), b(i)) }
+	other, constant := func(i int) float64 { return float64(i%9) / 8 }, func(x float64) func(int) float64 { return func(int) float64 { return x } }
+	for _, c := range []struct {
+		name       string
+		last       func(item int) float64
+		candidates int
+		warning    string
+	}{
+		{"max_score", constant(1), 2, ""},
+		{"version", constant(1), 2, ""},
+		{"temperature", constant(0.7), 2, ""},
+		{"oracle", best, 2, ""},
+		{"Durchschnitt", mean, 2, ""},
+		{"max", best, 2, ""},
+		{"mean", other, 2, ""}, // it may be over more candidates than the table has
+		{"max", other, 3, ""},
+		{"best", other, 3, ""},
+		{"qwen-max", best, 3, "maybe_measure"},
+		{"alpha", constant(0.7), 3, "maybe_measure"},
+		{"baseline", constant(0.75), 3, ""},
+		{"a0", constant(1), 3, ""},
+	} {
+		in := "id,cls,last," + c.name + "\n"
+		for i := range 30 {
+			in += fmt.Sprintf("q%d,%.2f,%.2f,%.2f\n", i, a(i), b(i), c.last(i))
+		}
+		wantCandidates(t, c.name, in, c.candidates, c.warning)
+	}
+}
+
+func TestRowsBelowTheTable(t *testing.T) {
+	const graded, want = "id,a,b\nq1,0.5,0.12\nq2,0.1,1\nq3,0.9,0.3\nq4,0.2,0\n", "item,a,b / q1,0.5,0.12 / q2,0.1,1 / q3,0.9,0.3 / q4,0.2,0"
+	check(t, []reading{
+		{name: "means under a name with a digit", in: graded + "Acc@1,0.425,0.355\n", want: want},
+		{name: "a padded footnote", in: clean + "Made by eval.py on Monday,,\n", want: usual},
+		{name: "a database's count", in: clean + "(3 rows)\n", want: usual},
+		{name: "an unanswered question", in: "question,a,b\nWho wrote Emma?,1,0\nIs 91 prime?,0,1\nWhat is love?,,\n", fails: "2 cells are missing"},
+	})
+}
+
+func TestNumberedItemsBesideText(t *testing.T) {
+	check(t, []reading{
+		{name: "a source", in: "idx,model,correct,source\n1,a,1,x\n2,a,0,x\n3,a,1,z\n1,b,0,x\n2,b,1,x\n3,b,1,z\n", want: numbered},
+		{name: "an answer", in: "idx,model,correct,reply\n1,a,1,u\n2,a,0,v\n3,a,1,w\n1,b,0,x\n2,b,1,z\n3,b,1,w\n", want: numbered},
+		{name: "text that tells as many apart", in: "idx,model,correct,source\n1,a,1,q1\n2,a,0,q2\n3,a,1,q3\n1,b,1,q3\n2,b,1,q2\n3,b,0,q1\n", want: usual},
 	})
 }

@@ -9,6 +9,9 @@ func (s *survey) findItem(y *layout) {
 	varied := func(f *field) bool { return !f.scoring() && (long || 2*s.distinct(f) > len(s.rows)) }
 	plain := func(f *field) bool { return f.roles&^(roleScope|roleLooseID) == 0 && !f.measure }
 	hasLabel := y.label != nil || len(s.usual(roleLabel, nil)) > 0
+	texts := s.free(func(f *field) bool {
+		return f.text > 0 && plain(f) && varied(f) && (!hasLabel || f.at == 0 && s.unique(f) && !s.predicts(f, y))
+	})
 	choices := slices.Concat(
 		s.usual(roleID, nil),
 		s.free(func(f *field) bool {
@@ -17,9 +20,8 @@ func (s *survey) findItem(y *layout) {
 		}),
 		s.usual(roleContent, func(f *field) bool { return !f.scoring() || f.at == 0 && (long || s.unique(f)) }),
 		s.usual(roleLooseID, func(f *field) bool { return f.text > 0 && (long || s.unique(f) || s.hasLoneScore(y)) }),
-		s.free(func(f *field) bool {
-			return f.text > 0 && plain(f) && varied(f) && (!hasLabel || f.at == 0 && s.unique(f) && !s.predicts(f, y))
-		}),
+		s.usual(roleLooseID, func(f *field) bool { return long && s.outnumbers(f, texts, y) }),
+		texts,
 		s.usual(roleLooseID, func(f *field) bool { return (long || s.unique(f)) && (f.at == 0 || !f.binary()) }),
 		s.free(func(f *field) bool {
 			_, last := ends(f.name)
@@ -54,6 +56,17 @@ func (s *survey) findItem(y *layout) {
 				"If their rows are not in one order, add the items' ids.")
 		}
 	}
+}
+
+// outnumbers reports whether a column of a long table tells more items apart than any
+// of the others that the candidates share. A frame's own index may count repeats, and never does.
+func (s *survey) outnumbers(f *field, others []*field, y *layout) bool {
+	sharing := func(f *field) float64 {
+		return float64(s.distinct(append([]*field{f}, y.candidate...)...)) / float64(s.distinct(f))
+	}
+	items, shared := s.distinct(f), sharing(f)
+	return items < len(s.rows) && f.key != "unnamed0" && f.key != "indexlevel0" && !f.binary() &&
+		!slices.ContainsFunc(others, func(other *field) bool { return s.distinct(other) >= items && sharing(other) >= 0.9*shared })
 }
 
 // indexLevels returns the first columns, if they have no names and identify a row

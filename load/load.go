@@ -43,6 +43,11 @@ func Files(ctx context.Context, paths []string, options Options) (*Input, error)
 		return nil, err
 	}
 	files = slices.DeleteFunc(files, func(f file) bool { return f.found && l.ignores(filepath.Base(f.path)) })
+	if rest := slices.DeleteFunc(slices.Clone(files), file.holdsSettings); len(rest) > 0 && len(rest) < len(files) {
+		l.say("Skipped %s of settings", text.Count(len(files)-len(rest), "file"))
+		files = rest
+	}
+	labelFiles(files)
 	l.several = len(files) > 1
 	var others []file
 	for _, f := range files {
@@ -71,7 +76,7 @@ func Reader(ctx context.Context, r io.Reader, name string, options Options) (*In
 	if err != nil {
 		return nil, err
 	}
-	if err := l.read(r, file{name: name, label: stem(name)}, false); err != nil {
+	if err := withStream(ctx, r, name, l.reading(file{name: name, label: stem(name)}, false)); err != nil {
 		return nil, err
 	}
 	return l.finish()
@@ -110,17 +115,13 @@ func newLoader(ctx context.Context, options Options, source string) (*loader, er
 var errNoLog = errors.New("no evaluation log")
 
 func (l *loader) readPath(f file, logsOnly bool) error {
-	stream, err := openPath(f.path)
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	return l.read(stream, f, logsOnly)
+	return withFile(l.ctx, f.path, l.reading(f, logsOnly))
 }
 
-func (l *loader) read(stream io.Reader, f file, logsOnly bool) error {
-	l.file = f
-	return withStream(l.ctx, stream, f.name, func(content *grid.File) (err error) {
+// reading returns the function that takes in a file's content.
+func (l *loader) reading(f file, logsOnly bool) func(*grid.File) error {
+	return func(content *grid.File) (err error) {
+		l.file = f
 		switch readLog := l.recognize(content); {
 		case readLog != nil:
 			err = readLog()
@@ -136,7 +137,7 @@ func (l *loader) read(stream io.Reader, f file, logsOnly bool) error {
 			return err
 		}
 		return l.joinFresh()
-	})
+	}
 }
 
 func withFile(ctx context.Context, path string, use func(*grid.File) error) error {

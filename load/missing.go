@@ -74,6 +74,9 @@ func (l *loader) missingError(cells int64, gaps matrix.Bits, lacking []*column) 
 		where += " (" + place.text + ")"
 	} else if other := cmp.Or(lookalike(id, l.count(), l.id), lookalike(c.name, len(lacking), func(j int) string { return lacking[j].name })); other != "" {
 		where += " (is " + quote(other) + " another spelling?)"
+	} else if k := slices.IndexFunc(l.columns, func(other *column) bool { return other.scored(word)>>bit&1 != 0 }); k >= 0 && !c.overlaps(l.columns[k]) {
+		return fmt.Errorf("candidate %s has none of the items of %s, such as %s: check that the ids agree, name their column with --item, "+
+			"or leave out with --ignore what is no candidate", quote(c.name), quote(l.columns[k].name), quote(id))
 	}
 	count := "1 cell is missing, for "
 	if cells > 1 {

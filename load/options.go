@@ -122,7 +122,20 @@ func (o Options) namesColumns() bool { return len(o.namedColumns()) > 0 }
 func (o Options) listsSolved() bool { return o.AllItems != "" || o.ItemCount > 0 }
 
 func (o Options) gridOptions() grid.Options {
-	return grid.Options{Header: o.Header, Sheet: o.Sheet, Paths: o.namedColumns(), IsName: isUsualName, Hint: hintOf}
+	return grid.Options{Header: o.Header, Sheet: o.Sheet, Paths: o.namedColumns(), IsName: isUsualName, Hint: o.hintOf}
+}
+
+// hintOf lets the flags overrule what a name suggests.
+func (o Options) hintOf(name string) grid.Hint {
+	switch {
+	case slices.ContainsFunc(o.Ignore, func(pattern string) bool { return matches(pattern, name) }):
+		return grid.HintIgnored
+	case len(o.Item) == 1 && matches(o.Item[0], name):
+		return grid.HintItem
+	case slices.Contains(o.Candidate, name):
+		return grid.HintCandidate
+	}
+	return hintOf(name)
 }
 
 // matches reports whether a name fits a pattern, in any letter case.

@@ -86,7 +86,6 @@ func findFiles(paths []string, options Options) ([]file, error) {
 			}
 		}
 	}
-	labelFiles(files)
 	return files, nil
 }
 
@@ -147,6 +146,14 @@ func labelFiles(files []file) {
 	for i := range files {
 		files[i].label = strings.Join(parts[i], "/")
 	}
+}
+
+// holdsSettings reports whether a file in a folder is named as a run's settings are.
+func (f file) holdsSettings() bool {
+	name, extension := splitExtension(filepath.Base(f.path))
+	return f.found && extension == ".json" && slices.Contains([]string{
+		"config", "runconfig", "args", "trainingargs", "params", "hparams", "hyperparameters", "settings", "meta", "metadata",
+	}, keyOf(name))
 }
 
 // folder returns the name of the folder that lies the given number of levels above the file.

@@ -3,7 +3,6 @@ package load
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -139,9 +138,7 @@ func (s *survey) scoreColumns() []*field {
 		s.warn("columns_ignored", "The numbers in %s are not between 0 and 1, so they were not read as a candidate's scores.", list(s.titles(off)))
 		values = slices.DeleteFunc(values, isOff)
 	}
-	if k := s.rowMean(values); k >= 0 {
-		values = slices.Delete(values, k, k+1)
-	}
+	values = s.withoutDerived(s.withFalseSummaries(values))
 	// Beside gpt4_correct, a column gpt4_answer is no candidate.
 	if slices.ContainsFunc(values, func(f *field) bool { return namesScore(f.name) }) {
 		values = slices.DeleteFunc(values, func(f *field) bool { return !namesScore(f.name) && namesPrediction(f.name) })
@@ -150,26 +147,6 @@ func (s *survey) scoreColumns() []*field {
 		return nil
 	}
 	return takeAll(values)
-}
-
-// rowMean returns the one column that is not 0 or 1, if it holds the mean of the others, or else -1.
-func (s *survey) rowMean(values []*field) int {
-	graded := func(f *field) bool { return !f.binary() }
-	k := slices.IndexFunc(values, graded)
-	if k < 0 || len(values) < 3 || len(s.rows) < 6 || values[k].shares == 0 || slices.ContainsFunc(values[k+1:], graded) {
-		return -1
-	}
-	for _, row := range s.rows {
-		sum := 0.0
-		for _, f := range values {
-			value, _ := grid.Parse(row.Cells[f.at])
-			sum += value
-		}
-		if mean, _ := grid.Parse(row.Cells[values[k].at]); math.Abs(mean-(sum-mean)/float64(len(values)-1)) > 0.0051 {
-			return -1
-		}
-	}
-	return k
 }
 
 func (s *survey) ignore(f *field) {

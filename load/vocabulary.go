@@ -58,7 +58,7 @@ var usualNames = []struct {
 	{roleStratum, "stratum"},
 	{roleRepeat, "run runid seed repeat rep repetition trial attempt epoch sampleid sampleidx"},
 	{roleOther, "time timestamp date latency duration elapsed runtime seconds secs ms cost tokens total totals sum count fold " +
-		"weight difficulty level year confidence note notes comment comments explanation reason rationale choices options context"},
+		"weight difficulty level year confidence pvalue note notes comment comments explanation reason rationale choices options context"},
 }
 
 var rolesByKey = sync.OnceValue(func() map[string]role {
@@ -135,8 +135,13 @@ func isUsualName(cell string) bool {
 // hintOf gives the outline of a name's roles, by which nested JSON is read.
 func hintOf(name string) (hint grid.Hint) {
 	roles := rolesOf(name, keyOf(name))
-	if roles&roleVariant != 0 { // a prompt is an item's text or a setting
+	switch {
+	case roles&roleVariant != 0 && roles&roleContent == 0:
 		return grid.HintOther
+	case roles&(roleVariant|roleLooseID) != 0: // a prompt is an item's text or a setting
+		return grid.HintEither
+	case roles&roleScore != 0 && isSummary(name) != noSummary && keyOf(name) != "score":
+		return grid.HintScore | grid.HintTotal
 	}
 	for _, kind := range []struct {
 		roles role
@@ -216,6 +221,13 @@ func namesPrediction(name string) bool {
 // namesBaseline finds names such as random and majority_class.
 func namesBaseline(name string) bool {
 	return hasEnd(name, "random", "chance", "guess", "dummy", "baseline", "majority", "constant", "untrained")
+}
+
+// namesCeiling finds the keys of columns that no candidate can beat.
+func namesCeiling(key string) bool {
+	const keys = " max maximum maxscore maxpoints maxmarks maxgrade points pointspossible possible outof best bestscore oracle any union " +
+		"ceiling upperbound reviewed checked valid done completed finished answered included "
+	return strings.Contains(keys, " "+key+" ")
 }
 
 // hasEnd reports whether the first or the last word of a name is one of these.

@@ -83,7 +83,10 @@ func documentSource(document string, options Options) (*Source, error) {
 	switch {
 	case named["columns"] != "" && named["data"] != "":
 		return splitFrame(named), nil
+	case len(lists) == 0 && len(byShape["[["]) == 1 && candidateList(all, options) != nil:
+		return namedMatrix(members(byShape["[["][0].value), all, options)
 	case len(lists) == 1:
+		options.candidates = candidateList(all, options)
 		source := nested(lists, 0, options)
 		if source.Note == "" && len(byShape["["])+len(byShape["[{"]) > 1 {
 			source.Note = fmt.Sprintf("Only the list %.40q was read", lists[0].key)
@@ -97,7 +100,7 @@ func documentSource(document string, options Options) (*Source, error) {
 		return nested([]member{{"", document}}, recordKeys, options), nil
 	case holder != "" && !alike && len(all) > 1 && len(maps) <= few:
 		return documentSource(holder, options)
-	case len(byShape["{["]) == 1 && options.Hint(strings.TrimSuffix(byShape["{["][0].key, "s"))&(hintResult|HintCandidate) != 0 && len(byShape["["]) > 0:
+	case len(byShape["{["]) == 1 && options.listHint(byShape["{["][0].key)&(hintResult|HintCandidate) != 0 && len(byShape["["]) > 0:
 		return byColumns(slices.Concat(byShape["["], members(byShape["{["][0].value)), false)
 	case len(byShape["["]) > 0 && len(byShape["["]) >= len(byShape[""]):
 		return byColumns(byShape["["], false)
@@ -112,6 +115,8 @@ func documentSource(document string, options Options) (*Source, error) {
 	switch {
 	case slices.ContainsFunc(all, isName) && len(byShape["{{"]) == 0:
 		return byColumns(all, true)
+	case slices.ContainsFunc(inner, isName) && !LooksLikeItem(all[0].key) && mostlyItems(inner): // beside their totals
+		return nested([]member{{"", document}}, recordKeys|namingKeys, options), nil
 	case slices.ContainsFunc(inner, isName) || len(inner) > 0 && LooksLikeItem(all[0].key) && !LooksLikeItem(inner[0].key):
 		return nested([]member{{"", document}}, recordKeys, options), nil
 	case len(all) == 1 && len(byShape["{{"]) == 1 && !slices.ContainsFunc(members(inner[0].value), isName):
@@ -168,10 +173,15 @@ func LooksLikeItem(name string) bool {
 	return stem != name && (strings.HasSuffix(stem, "/") || strings.Contains(stem, "__") && strings.HasSuffix(stem, "-"))
 }
 
+func mostlyItems(all []member) bool {
+	return 2*len(slices.DeleteFunc(slices.Clone(all), func(m member) bool { return LooksLikeItem(m.key) })) < len(all)
+}
+
 // The keys that may lead a row.
 const (
 	containerKeys = 1 << iota
 	recordKeys
+	namingKeys // those of the records are known to be no items
 )
 
 // nested yields the records inside each of the containers. The key of the
@@ -194,7 +204,7 @@ func nested(containers []member, keys int, options Options) *Source {
 	switch {
 	case byContainer && byRecord:
 		r.names = []string{"candidate", "item"}
-	case byContainer || byRecord && folds != nil && has&hintKey != 0:
+	case byContainer || keys&namingKeys != 0 || byRecord && folds != nil && has&hintKey != 0:
 		r.names = []string{lacking}
 	case byRecord:
 		r.names = []string{""}
@@ -222,72 +232,4 @@ func nested(containers []member, keys int, options Options) *Source {
 		return nil
 	}
 	return r.source("record", folds, options)
-}
-
-// byColumns joins objects on their keys, which become a first column without a
-// name, or joins arrays by position.
-func byColumns(columns []member, keyed bool) (*Source, error) {
-	var names []string
-	if keyed {
-		names = []string{""}
-	}
-	width, rowOf := len(names)+len(columns), map[string]int{}
-	var rows stored
-	for _, column := range columns {
-		cells := members(column.value)
-		if !keyed && len(names) > 0 && len(cells) != len(rows) {
-			return nil, fmt.Errorf("the list %q has %d values and %q has %d: give each a value per item", column.key, len(cells), names[0], len(rows))
-		}
-		for i, cell := range cells {
-			// Columns mostly list their keys in one order.
-			if keyed && (i >= len(rows) || rows[i].Cells[0] != cell.key) {
-				var known bool
-				if i, known = rowOf[cell.key]; !known {
-					i, rowOf[cell.key] = len(rows), len(rows)
-				}
-			}
-			if i == len(rows) {
-				if max(len(cells), i+1) > maxStored/width {
-					return nil, errStored
-				}
-				if rows = append(rows, Row{Line: i + 1, Cells: make([]string, width)}); keyed {
-					rows[i].Cells[0] = cell.key
-				}
-			}
-			rows[i].Cells[len(names)] = Unquote(cell.value)
-		}
-		names = append(names, column.key)
-	}
-	return &Source{Reader: &rows, Unit: "record", Names: func() []string { return names }}, nil
-}
-
-// A frame reads what pandas writes with orient="split".
-type frame struct {
-	index, data []member
-	row         Row
-}
-
-func splitFrame(parts map[string]string) *Source {
-	f := &frame{index: members(parts["index"]), data: members(parts["data"])}
-	var names []string
-	if f.index != nil {
-		names = []string{""}
-	}
-	names = (&scanner{text: parts["columns"], ended: true}).cells(names)
-	return &Source{Reader: f, Unit: "record", Strict: true, Names: func() []string { return names }}
-}
-
-func (f *frame) Focus(Focus) {}
-
-func (f *frame) Next() (*Row, error) {
-	i := f.row.Line
-	if i == len(f.data) {
-		return nil, io.EOF
-	}
-	if f.row.Cells = f.row.Cells[:0]; i < len(f.index) {
-		f.row.Cells = append(f.row.Cells, Unquote(f.index[i].value))
-	}
-	s := scanner{text: f.data[i].value, ended: true}
-	f.row.Line, f.row.Cells = i+1, s.cells(f.row.Cells)
-	return &f.row, s.err
 }

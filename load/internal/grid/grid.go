@@ -114,6 +114,8 @@ type Options struct {
 	// IsName reports whether a cell is a usual name of a column.
 	IsName func(cell string) bool
 	Hint   func(name string) Hint
+
+	candidates []member // listed once for all the records of a document
 }
 
 // An Opener reads a format that needs a large library.

@@ -1,84 +1,16 @@
 package grid
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
+
+	"github.com/overfit/overfit/internal/text"
 )
-
-// A Hint is what the name of a column says about it.
-type Hint uint8
-
-// A name may give several hints, or none.
-const (
-	HintItem      Hint = 1 << iota // an item's id or text
-	HintCandidate                  // a candidate's name
-	HintScore                      // a score or a loss
-	HintClass                      // a label or a prediction
-	HintOther                      // something else that is known
-
-	hintVerdict // a score that is 0 or 1, and so is no mean
-	hintValue   // a number or a switch under an unknown name
-
-	hintKey    = HintItem | HintCandidate
-	hintResult = HintScore | HintClass | hintValue
-)
-
-// hints sums up the members of an object, and those within them to some depth.
-func hints(object string, depth int, options Options) (all Hint) {
-	for _, m := range members(object) {
-		hint := options.Hint(m.key)
-		switch _, kind := Parse(Unquote(m.value)); {
-		case m.value[0] == '[':
-		case m.value[0] == '{':
-			if all |= hint & hintKey; depth > 0 && hint&^hintResult == 0 {
-				all |= hints(m.value, depth-1, options) &^ HintItem
-			}
-		case hint == 0 && kind >= Number:
-			all |= hintValue
-		case kind == Text:
-			all |= hint &^ HintScore
-		case hint&HintScore != 0 && isVerdict(m.value):
-			all |= hint | hintVerdict
-		default:
-			all |= hint
-		}
-	}
-	return all
-}
-
-func isVerdict(value string) bool {
-	_, kind := Parse(Unquote(value))
-	return kind >= Truth || value == "0" || value == "1"
-}
-
-// holdsRows reports whether a list of objects holds the rows, and is no detail of
-// a record that is a row itself. The hints are those of the record, the list's name and an element.
-func holdsRows(outer, name, inner Hint) bool {
-	named := name&^HintOther != 0 // as results, samples or models are
-	switch {
-	case inner&hintResult == 0:
-		return false
-	case outer&hintResult == 0:
-		return true
-	case outer&HintItem != 0:
-		return named && inner&^outer&HintCandidate != 0
-	}
-	return outer&hintVerdict == 0 && (named || outer&(HintCandidate|HintScore) != 0)
-}
-
-// holdsScores is holdsRows for a list of plain values. The scores of an item are
-// its repeats, and those of a candidate are one per item.
-func holdsScores(outer, name Hint, first string) bool {
-	if _, kind := Parse(Unquote(first)); kind < Number || name&HintScore == 0 {
-		return false
-	}
-	if outer&HintItem != 0 { // beside a label, numbers may be the chances of its classes
-		return outer&(HintScore|hintValue) == 0 && (outer&HintClass == 0 || isVerdict(first))
-	}
-	return outer&hintVerdict == 0 && outer&(HintCandidate|HintScore) != 0
-}
 
 // A fold is a list within each record that holds the rows, as the results do in
 // {"model": "a", "results": [{"id": 1, "score": 1}]}.
@@ -86,6 +18,7 @@ type fold struct {
 	key    string
 	placed bool            // its elements are plain scores, and their places are the items
 	inner  map[string]bool // the keys of its elements
+	doubt  error           // it may as well be a detail
 }
 
 // maxFolds is how deep lists are followed, as from models to tasks to items.
@@ -94,25 +27,58 @@ const maxFolds = 3
 // findFolds returns the lists that lead from a record to its rows, the outermost
 // first, and what a row then holds.
 func findFolds(record string, depth int, options Options) ([]fold, Hint) {
-	outer := hints(record, 2, options)
-	for _, list := range members(record) {
+	outer, all := hints(record, 2, options), members(record)
+	for _, list := range all {
 		asked, picked := options.leadsInto(list.key)
-		if depth == 0 || list.value[0] != '[' || picked {
+		if depth == 0 || list.value[0] != '[' || picked || options.Hint(list.key) == HintIgnored {
 			continue
 		}
-		f, name := fold{key: list.key, inner: map[string]bool{}}, options.Hint(strings.TrimSuffix(list.key, "s"))
+		f, name := fold{key: list.key, inner: map[string]bool{}}, options.listHint(list.key)
 		first, deeper, inner := surveyList(list.value, depth-1, options)
-		if holdsScores(outer, name, first) && (outer&HintItem != 0 || !options.Joined) {
-			f.placed, inner = outer&HintItem == 0, HintScore|HintItem
-		} else if !asked && !holdsRows(outer, name, inner) {
-			continue
-		}
 		for _, m := range members(first) {
 			f.inner[m.key] = true
 		}
-		return append([]fold{f}, deeper...), outer&^(HintScore|hintVerdict) | inner
+		scoreAsked := slices.ContainsFunc(all, func(m member) bool {
+			return m.value[0] != '[' && slices.Contains(options.Paths, m.key) && options.Hint(m.key)&HintScore != 0 && !f.inner[m.key]
+		})
+		switch use := useOf(outer, name, inner); {
+		case scoreAsked:
+			continue
+		case holdsScores(outer, name, first) && (outer&HintItem != 0 || !options.Joined):
+			f.placed, inner = outer&HintItem == 0, HintScore|HintItem
+		case asked:
+		case use == detailList:
+			continue
+		case use == doubtfulList:
+			f.doubt = fmt.Errorf("a record has a score of its own, and scores in its list %.40q: pass --ignore %[1]q "+
+				"if a record is an item, or --score %.60q if each entry is one", list.key, list.key+"."+scoreKey(first, options))
+		}
+		return append([]fold{f}, deeper...), outer&^(HintScore|HintTotal|hintVerdict) | inner
 	}
 	return nil, outer
+}
+
+// listHint is the hint of a name in the plural.
+func (o Options) listHint(key string) Hint { return o.Hint(strings.TrimSuffix(key, "s")) }
+
+// scoreKey returns the key of an object's score, for a message.
+func scoreKey(object string, options Options) string {
+	for _, m := range members(object) {
+		if options.Hint(m.key)&HintScore != 0 {
+			return m.key
+		}
+	}
+	return "KEY"
+}
+
+// candidateList returns the entries of a list such as "models": ["a", "b"], if there is one.
+func candidateList(all []member, options Options) []member {
+	for _, m := range all {
+		if strings.HasPrefix(m.value, "[") && options.listHint(m.key)&HintCandidate != 0 && shape(m.value) == "[" {
+			return members(m.value)
+		}
+	}
+	return nil
 }
 
 // surveyList is findFolds for the elements of a list. It goes by the first that
@@ -171,16 +137,21 @@ func (f *fold) unfold(next scanFunc, options Options) scanFunc {
 	var repeated string
 	var list scanner
 	var row []byte
+	var candidates []member // of the plain scores of an item, which are otherwise repeats
 	more, place := false, 0
 	nested, _ := options.leadsInto(f.key)
 	return func(parse func(*scanner)) error {
 		if !more {
 			var record string
-			if err := next(func(s *scanner) { record = s.value() }); err != nil {
-				return err
+			if err := next(func(s *scanner) { record = s.value() }); err != nil || f.doubt != nil {
+				return cmp.Or(err, f.doubt)
+			}
+			all := members(record)
+			if candidates = candidateList(all, options); candidates == nil {
+				candidates = options.candidates
 			}
 			repeated, place = common(record, f.inner, 2, options), 0
-			for _, m := range members(record) {
+			for _, m := range all {
 				if m.key == f.key && m.value[0] == '[' {
 					list = scanner{text: m.value, ended: true}
 					more = list.open(']')
@@ -194,10 +165,14 @@ func (f *fold) unfold(next scanFunc, options Options) scanFunc {
 				row = append(append(row, quoteKey(f.key)...), element...)
 			case element[0] == '{':
 				row = append(row, element[1:len(element)-1]...)
-			case f.placed:
-				row = append(strconv.AppendInt(append(row, `"item":`...), int64(place+1), 10), ',')
-				fallthrough
 			default:
+				if f.placed {
+					row = append(strconv.AppendInt(append(row, `"item":`...), int64(place+1), 10), ',')
+				} else if place < len(candidates) {
+					row = append(append(append(row, `"candidate":`...), candidates[place].value...), ',')
+				} else if candidates != nil {
+					return fmt.Errorf("a list %.40q has more scores than the %s: give one to each", f.key, text.Count(len(candidates), "candidate"))
+				}
 				row = append(append(row, `"score":`...), element...)
 			}
 			more, place = list.another(']'), place+1

@@ -7,9 +7,9 @@ import (
 	"github.com/overfit/overfit/load/internal/grid"
 )
 
-// census counts ahead, once each, when the candidates or the ids have grown so
+// lookAhead counts ahead, once each, when the candidates or the ids have grown so
 // many that holding them up to their limit would take hundreds of megabytes.
-func (r *rowReader) census() error {
+func (r *rowReader) lookAhead() error {
 	const manyCandidates = 1 << 16
 	manyIDBytes := 32 << 20
 	if r.ids.slots != nil { // unordered ids take an index as well
