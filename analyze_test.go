@@ -93,6 +93,19 @@ func TestTheVerdictIgnoresHowTheSplitsAreStudied(t *testing.T) {
 	}
 }
 
+// Many levels make an exact method too dear for auto, and the expected score must not follow.
+func TestTheVerdictIgnoresTheLevels(t *testing.T) {
+	table, options := tableOf(t, strings.Repeat("1001100000", 12), strings.Repeat("0101010000", 12), strings.Repeat("0010110000", 12)), overfit.Options{}
+	want := analyzed(t, table, options)
+	for level := range int64(50_000) {
+		options.Eps = append(options.Eps, split.NewEps(level, 50_000))
+	}
+	got := analyzed(t, table, options)
+	if want.Expected.Kind != split.Exact || got.Procedure.Method != overfit.MonteCarlo || !reflect.DeepEqual(got.Verdict, want.Verdict) {
+		t.Errorf("%v gives %+v, want %+v", got.Procedure.Method, got.Verdict, want.Verdict)
+	}
+}
+
 // Ten copies of each item add no knowledge, and only groups can tell.
 func TestGroupsOfCopiesCountAsSingleItems(t *testing.T) {
 	single := tableOf(t, oracle.RandomColumns(rand.New(rand.NewPCG(5, 5)), 16, 12)...)
@@ -159,7 +172,7 @@ var layers = []string{
 	"learn",
 	"graph exact montecarlo family bound estimate",
 	"load",
-	"internal/chart internal/output internal/parallel internal/contest internal/count",
+	"internal/chart internal/memory internal/output internal/parallel internal/contest internal/count",
 	"matrix split hypergeom",
 	"internal/kernel internal/text internal/oracle",
 }

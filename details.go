@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/overfit/overfit/estimate"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -44,6 +45,10 @@ type Layer struct {
 
 // Details goes on from a result, given the options that produced it.
 func (r Result) Details(ctx context.Context, options Options) (Details, error) {
+	const bytesPerCandidate = 400
+	if bytes := bytesPerCandidate * r.Table.Candidates(); bytes > memory.Small && !memory.Fits(bytes) {
+		return Details{}, memory.ErrCapped
+	}
 	d := Details{Curves: r.Curves, table: r.Table}
 	losses, err := r.Table.Losses()
 	if err != nil {

@@ -44,10 +44,14 @@ func (o Options) question(losses *matrix.Losses) (split.Question, error) {
 	}
 	question := split.Question{Sizes: sizes, Ties: o.Ties, Eps: o.Eps, Uniform: o.Uniform}
 	if len(question.Eps) == 0 {
-		items := losses.Capacity / losses.Scale
-		train := int(int64(items) * int64(sizes.Train) / int64(sizes.Items))
-		errorRate := float64(losses.Totals[losses.Best()]) / float64(losses.Capacity)
-		question.Eps = split.DefaultEps(split.Sizes{Items: items, Train: train}, errorRate)
+		question.Eps = defaultEps(losses, sizes)
 	}
 	return question, question.CheckFor(losses.Units)
+}
+
+// defaultEps goes by the items, where the sizes may count groups.
+func defaultEps(losses *matrix.Losses, sizes split.Sizes) []split.Eps {
+	items := losses.Capacity / losses.Scale
+	train := int(int64(items) * int64(sizes.Train) / int64(sizes.Items))
+	return split.DefaultEps(split.Sizes{Items: items, Train: train}, float64(losses.Totals[losses.Best()])/float64(losses.Capacity))
 }

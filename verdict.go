@@ -65,8 +65,11 @@ func (r *Result) judge(ctx context.Context, losses *matrix.Losses, options Optio
 func (r *Result) expect(ctx context.Context, losses *matrix.Losses, options Options) error {
 	question, meanTestError := estimate.HalfSplits(losses), r.MeanTestError
 	halves := Options{Splits: montecarlo.SplitsWithin(losses, len(losses.Totals), 2e11), Seed: options.Seed, Work: options.Work}
+	if !question.Pooled { // the levels weigh in the choice of a method, so they are those of the default
+		question.Eps = defaultEps(losses, question.Sizes)
+	}
 	found := r.Procedure
-	reusable := found.Sizes == question.Sizes && found.Ties == question.Ties && !found.Uniform && !question.Pooled &&
+	reusable := found.Sizes == question.Sizes && found.Ties == question.Ties && !found.Uniform && !question.Pooled && len(options.Eps) == 0 &&
 		(options.Method == Auto || options.Method == "") && (found.Method != MonteCarlo || found.Splits == halves.Splits)
 	if !reusable && len(losses.Totals) > 1 {
 		answer, _, err := solve(ctx, losses, question, halves)

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/split"
 )
 
@@ -60,9 +61,7 @@ func (v *level) chance(e event) number {
 	if p, ok := v.known[e]; ok {
 		return p
 	}
-	// The difference of log C(n, j) and log C(L, l) would lose digits at a large L.
-	placed := hypergeom.Dist{Items: v.Items, Marked: fixed, Drawn: v.Train}
-	p := rounded(placed.LogProb(e.inTrain) - hypergeom.LogBinomial(fixed, e.inTrain))
+	p := rounded(count.LogPlaced(v.Sizes, e.inTrain, e.inTest))
 	if e.exactly {
 		p.log += rest.LogProb(e.caught)
 	} else {

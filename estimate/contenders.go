@@ -54,11 +54,8 @@ func Contenders(ctx context.Context, losses *matrix.Losses, settings Settings) (
 	return columns, err
 }
 
-// ItemsToSettle extrapolates the number of items on which a paired test would
-// tell the winner from its hardest rival four times out of five, were the
-// observed gaps the true ones. They tend to be wider than that, so it errs on
-// the low side. It is +Inf where a rival ties, and 0 where there is none.
-func ItemsToSettle(losses *matrix.Losses, confidence float64) float64 {
+// itemsToSettle is [Curves.ItemsToSettle].
+func itemsToSettle(losses *matrix.Losses, confidence float64) float64 {
 	winner := losses.Best()
 	const miss = 0.2
 	f, z := newField(losses, nobody), normalScore(1-confidence)+normalScore(miss)

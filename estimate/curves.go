@@ -7,7 +7,6 @@ import (
 
 	"github.com/overfit/overfit/internal/contest"
 	"github.com/overfit/overfit/internal/kernel"
-	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/montecarlo"
 	"github.com/overfit/overfit/split"
@@ -22,7 +21,10 @@ type Curves struct {
 	// ByItems chooses among all columns on so many units. Observed is the best
 	// score on those, and HeldOut is that candidate's on the rest.
 	ByItems []Point
-	// ItemsToSettle is an extrapolation; see [ItemsToSettle].
+	// ItemsToSettle extrapolates the number of items on which a paired test would
+	// tell the winner from its hardest rival four times out of five, were the
+	// observed gaps the true ones. They tend to be wider than that, so it errs on
+	// the low side. It is +Inf where a rival ties, and 0 where there is none.
 	ItemsToSettle float64
 }
 
@@ -40,7 +42,7 @@ func NewCurves(ctx context.Context, losses *matrix.Losses, settings Settings) (*
 	if err := settings.check(); err != nil {
 		return nil, err
 	}
-	c := &Curves{ItemsToSettle: ItemsToSettle(losses, settings.Confidence)}
+	c := &Curves{ItemsToSettle: itemsToSettle(losses, settings.Confidence)}
 	var err error
 	if c.ByCandidates, err = byCandidates(ctx, losses, settings); err != nil {
 		return nil, err
@@ -146,23 +148,29 @@ func byCandidates(ctx context.Context, losses *matrix.Losses, settings Settings)
 	halves, capacity := HalfSplits(losses), float64(losses.Capacity)
 	rate, meanTest := float64(losses.Totals[losses.Best()])/capacity, capacity*float64(halves.Test())/float64(halves.Items)
 	scores := make([][]float64, blocks*kernel.Lanes) // by split, then size
-	err = parallel.Each(ctx, settings.Work, blocks, func(block int) error {
-		k, planes := kernel.Fastest(), make([]kernel.Plane, losses.Units)
-		contest.NewSampler(k, losses, halves.Train).Splits(planes, settings.Seed, int64(block))
-		counts := make([]kernel.Counts, candidates+1)
-		program.NewCounter(k, 1)(planes, func(v int, seen *kernel.Counts) { counts[v] = *seen })
-		ranking := make([]int32, candidates)
+	// A wide table is counted again for each few lanes, which spares a kilobyte for each candidate.
+	lanesEach := min(kernel.Lanes, max(16, 1<<24/(candidates+1)))
+	own := func(planes []kernel.Plane) []kernel.Plane { return planes }
+	_, err = contest.Run(ctx, settings.Work, int64(blocks), losses.Units, own, func(planes []kernel.Plane, block int64) error {
+		k, rankings := kernel.Fastest(), make([]int32, lanesEach*(candidates+1)) // each ends with the train capacity
+		contest.NewSampler(k, losses, halves.Train).Splits(planes, settings.Seed, block)
+		count := program.NewCounter(k, 1)
 		for lane := range kernel.Lanes {
-			for a := range ranking {
-				ranking[a] = int32(counts[a].At(uint8(lane)))
+			if lane%lanesEach == 0 {
+				count(planes, func(v int, seen *kernel.Counts) {
+					for i := range lanesEach {
+						rankings[i*(candidates+1)+v] = int32(seen.At(uint8(lane + i)))
+					}
+				})
 			}
-			totals, seen := l.means(ranking)
+			ranking := rankings[lane%lanesEach*(candidates+1):]
+			totals, seen := l.means(ranking[:candidates])
 			// Pooled as in [HalfSplits], about the best candidate's rate.
-			expected := rate * float64(losses.Capacity-counts[candidates].At(uint8(lane)))
+			expected := rate * float64(losses.Capacity-int(ranking[candidates]))
 			for i := range totals {
 				totals[i] = 1 - rate - (totals[i]-seen[i]-expected)/meanTest
 			}
-			scores[block*kernel.Lanes+lane] = totals
+			scores[int(block)*kernel.Lanes+lane] = totals
 		}
 		return nil
 	})

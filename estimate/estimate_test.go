@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -119,6 +120,20 @@ func TestContendersOfAPairFollowTheSignTest(t *testing.T) {
 	}
 }
 
+// The candidates err on all of the first three items or on none, and on the rest in every way.
+func TestCurvesOfAWideTable(t *testing.T) {
+	var columns []string
+	for vector := range 1 << 16 {
+		columns = append(columns, fmt.Sprintf("000%016b", vector), fmt.Sprintf("111%016b", vector))
+	}
+	points := must(byCandidates(t.Context(), lossesOf(columns...), usual))
+	// Of 10 test items, 16/19 are coins. The three are tested unseen with the chance C(10,3)/C(19,3), and then half of the ties err.
+	want := 1 - 16.0/19/2 - 120.0/969*0.3/2
+	if got := points[len(points)-1].HeldOut; math.Abs(got.Value-want) > 4*got.Stderr || got.Stderr > 0.004 {
+		t.Errorf("got %+v, want %v", got, want)
+	}
+}
+
 func TestCurvesMatchEverySubsetAndSplit(t *testing.T) {
 	columns := []string{"11000100", "01101000", "01101000", "00010111", "11110010", "00000011"}
 	curves := must(NewCurves(t.Context(), lossesOf(columns...), usual))
@@ -153,10 +168,10 @@ func TestCurvesMatchEverySubsetAndSplit(t *testing.T) {
 func TestItemsToSettle(t *testing.T) {
 	// The difference is +1 on 3 items and -1 on 1 of 10: mean 0.2, variance 0.36.
 	want := math.Ceil(math.Pow(1.6449+0.8416, 2) * 0.36 / 0.04)
-	if got := ItemsToSettle(lossesOf("1000000000", "0111000000"), 0.95); got != want {
+	if got := itemsToSettle(lossesOf("1000000000", "0111000000"), 0.95); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if got := ItemsToSettle(lossesOf("10", "01"), 0.95); !math.IsInf(got, 1) {
+	if got := itemsToSettle(lossesOf("10", "01"), 0.95); !math.IsInf(got, 1) {
 		t.Errorf("a tie is settled by %v items", got)
 	}
 }

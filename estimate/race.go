@@ -10,7 +10,6 @@ import (
 
 	"github.com/overfit/overfit/internal/contest"
 	"github.com/overfit/overfit/internal/kernel"
-	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -128,7 +127,7 @@ func (r *race) luck(ctx context.Context, z, scoreLuck, alpha float64, draws int)
 	}
 	blocks := (draws + kernel.Lanes - 1) / kernel.Lanes
 	noises := make([]float64, blocks*kernel.Lanes)
-	_, err := parallel.Run(ctx, split.Work{Threads: r.settings.Threads}, int64(blocks), r.newTrack, func(t *track, block int64) error {
+	_, err := contest.Run(ctx, split.Work{Threads: r.settings.Threads}, int64(blocks), r.digits()*r.units, r.newTrack, func(t *track, block int64) error {
 		t.run(r.blocks+block, handicaps, (*[kernel.Lanes]float64)(noises[block*kernel.Lanes:]))
 		return nil
 	})
@@ -145,9 +144,12 @@ type track struct {
 	planes []kernel.Plane
 }
 
-func (r *race) newTrack() *track {
-	k, digits := kernel.Fastest(), bits.Len(uint(r.repeats))
-	return &track{race: r, source: k.NewSource(), count: r.program.NewCounter(k, digits), planes: make([]kernel.Plane, digits*r.units)}
+// digits returns how many the number of repeats has.
+func (r *race) digits() int { return bits.Len(uint(r.repeats)) }
+
+func (r *race) newTrack(planes []kernel.Plane) *track {
+	k := kernel.Fastest()
+	return &track{race: r, source: k.NewSource(), count: r.program.NewCounter(k, r.digits()), planes: planes}
 }
 
 // run stores the winner's noise in each lane.

@@ -54,24 +54,15 @@ type tallyEntry struct {
 	splits        int64
 }
 
-type win struct{ candidate, trainLoss, train int32 }
-
 func newCensus(ready *contest.Contest, losses *matrix.Losses, question split.Question, splits int64) *census {
 	k := kernel.Fastest()
 	room := min(mostRecent, int64(len(losses.Totals))*min(splits, 1024))
 	return &census{
 		losses: losses, random: question.Ties == split.Random, uniform: question.Uniform,
-		kernel: k, block: ready.NewBlock(k), widest: ready.NewExceedances(),
-		tied: make([]kernel.Plane, bits.Len(uint(columnsOf(losses.Copies)))), idOf: map[kind]int32{},
+		kernel: k, block: ready.NewBlock(k, make([]kernel.Plane, losses.Units)), widest: ready.NewExceedances(),
+		tied: make([]kernel.Plane, bits.Len(uint(len(losses.Of)))), idOf: map[kind]int32{},
 		recent: make([]tallyEntry, 1<<bits.Len64(uint64(room-1))), shares: map[win]*big.Int{}, scale: big.NewInt(1), parts: map[int32]*big.Int{},
 	}
-}
-
-func columnsOf(copies []int) (columns int) {
-	for _, n := range copies {
-		columns += n
-	}
-	return columns
 }
 
 // columns returns a leader's weight in a tie.
@@ -188,25 +179,24 @@ func (c *census) grow(n *big.Int) {
 	}
 }
 
-// lawOf joins the counts, all times one factor, which a law divides out.
-func lawOf(parts []*census) *split.Law {
+// lawOf joins the counts, at one scale.
+func lawOf(parts []*census) *law {
 	scale := big.NewInt(1)
 	for _, c := range parts {
 		for _, k := range c.kinds {
 			count.Include(scale, big.NewInt(int64(k.among)))
 		}
 	}
-	law := split.NewLaw(parts[0].losses.Totals)
+	joined := &law{parts[0].losses.Totals, parts[0].losses.Capacity, map[win]*big.Int{}}
 	for _, c := range parts {
 		c.grow(scale)
 		for i := range c.recent {
 			c.spill(&c.recent[i])
 		}
 		for w, share := range c.shares {
-			c.term.Mul(share, big.NewInt(int64(c.columns(int(w.candidate)))))
-			law.Add(int(w.candidate), int(w.trainLoss), split.Sizes{Items: c.losses.Capacity, Train: int(w.train)}, &c.term, 1)
+			addTo(joined.counts, w, c.term.Mul(share, big.NewInt(int64(c.columns(int(w.candidate))))))
 		}
 		c.shares = nil
 	}
-	return law
+	return joined
 }

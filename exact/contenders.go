@@ -38,9 +38,11 @@ func contendersOf(set *matrix.Set, question split.Question) (contenders, error) 
 	if len(c.origin) == c.total {
 		return c, nil
 	}
-	c.Set = &matrix.Set{Items: set.Items}
-	for _, a := range c.origin {
-		c.Vectors, c.Errors, c.Copies = append(c.Vectors, set.Vectors[a]), append(c.Errors, set.Errors[a]), append(c.Copies, set.Copies[a])
+	kept := len(c.origin)
+	c.Set = &matrix.Set{Items: set.Items, Vectors: make([]matrix.Bits, kept), Errors: make([]int, kept)}
+	c.Copies = make([]int, kept)
+	for i, a := range c.origin {
+		c.Vectors[i], c.Errors[i], c.Copies[i] = set.Vectors[a], set.Errors[a], set.Copies[a]
 	}
 	return c, nil
 }

@@ -51,7 +51,7 @@ func EnumerateLosses(losses *matrix.Losses, question split.Question) (Plan, erro
 		if splits > 1<<60 {
 			return split.Answer{}, errors.New("there are too many splits to count: use --method montecarlo")
 		}
-		return enumerate(ctx, losses, question, count.Sharing(work, 2*bytes+count.BlockBytes(losses.Units)))
+		return enumerate(ctx, losses, question, count.Sharing(work, 2*bytes+kernel.Lanes/8*float64(losses.Units)))
 	}
 	return planned(Plan{Method: "enumerate", Seconds: seconds, Run: run}, 2*bytes)
 }
@@ -120,7 +120,7 @@ func enumerate(ctx context.Context, losses *matrix.Losses, question split.Questi
 	if err != nil {
 		return split.Answer{}, err
 	}
-	answer := lawOf(parts).Answer(question)
+	answer := lawOf(parts).answer(question)
 	for i := 0; question.Uniform && i < len(question.Eps); i++ {
 		var hits int64
 		for _, part := range parts {

@@ -200,6 +200,15 @@ func TestFloatsMatchFractions(t *testing.T) {
 	}
 }
 
+// With one train item, the last of a chain wins wherever that item is none of its errors.
+func TestALongListKeepsTheLikeliestLayer(t *testing.T) {
+	question := split.Question{Sizes: split.Sizes{Items: 100_000, Train: 1}, Ties: split.Pessimistic, Eps: []split.Eps{split.NewEps(1, 10)}}
+	layers := solve(t, Chain{0, 25_000}, question, Floats).Layers
+	if last := layers[len(layers)-1]; len(layers) != mostLayers || last.Errors != 25_000 || math.Abs(last.Chosen.Value-0.75) > 1e-9 {
+		t.Errorf("%d layers end with %+v", len(layers), last)
+	}
+}
+
 func TestAMillionItems(t *testing.T) {
 	sizes := split.Sizes{Items: 1_000_000, Train: 500_000}
 	question := split.Question{Sizes: sizes, Ties: split.Pessimistic, Eps: []split.Eps{split.NewEps(1, 1000), split.NewEps(1, 20)}}

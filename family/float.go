@@ -1,6 +1,7 @@
 package family
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -58,11 +59,10 @@ func (s *solver) inFloats(n nested) (Result, error) {
 	r := &floatRun{solver: s, nested: n, layers: map[int]floatLayer{}, sums: slices.Repeat([]float64{count.Never}, len(s.Eps)+1)}
 	r.logChance = count.Memo(func(e event) float64 {
 		s.spend(4e-7)
-		log := hypergeom.Dist{Items: s.Items, Marked: e.train + e.test, Drawn: s.Train}.LogProb(e.train)
-		if !e.anyOrder {
-			log -= hypergeom.LogBinomial(e.train+e.test, e.train)
+		if e.anyOrder {
+			return hypergeom.Dist{Items: s.Items, Marked: e.train + e.test, Drawn: s.Train}.LogProb(e.train)
 		}
-		return log
+		return count.LogPlaced(s.Sizes, e.train, e.test)
 	})
 	r.logTail = count.Memo(func(t tail) float64 {
 		low, high := t.law.Support()
@@ -115,7 +115,7 @@ func (s *solver) inFloats(n nested) (Result, error) {
 // describe adds the shares and the means. Those of the best candidate are both
 // m/L, and the winner's extra errors add to the second.
 func (r *floatRun) describe(result *Result) {
-	meanExtra := 0.0
+	meanExtra, listed := 0.0, r.likeliest()
 	for _, extra := range slices.Sorted(maps.Keys(r.layers)) {
 		layer := r.layers[extra]
 		shares := make([]Share, len(layer.values))
@@ -126,7 +126,7 @@ func (r *floatRun) describe(result *Result) {
 			}
 			meanExtra += float64(extra) * shares[i].Chosen.Value
 		}
-		if len(result.Layers) < mostLayers {
+		if listed[extra] {
 			result.add(layer.outline, shares)
 		}
 	}
@@ -134,10 +134,27 @@ func (r *floatRun) describe(result *Result) {
 	result.MeanTrainError = split.FromFloat(rate)
 	result.MeanTestError = split.FromFloat(min(1, rate+meanExtra/float64(r.Test())))
 	if len(r.layers) > mostLayers {
-		result.warn("layers_omitted", "Only the first %s of the layers that matter are listed. The sums include them all.", text.Number(mostLayers))
+		result.warn("layers_omitted", "Only the %s layers that are chosen most often are listed. The sums include them all.", text.Number(mostLayers))
 	} else if missing := r.top + 1 - len(r.layers); missing > 0 {
 		result.warn("layers_omitted", "The list leaves out %s, too rare to change any digit.", text.Count(missing, "layer"))
 	}
+}
+
+// likeliest returns the layers to list.
+func (r *floatRun) likeliest() map[int]bool {
+	order, weight := slices.Sorted(maps.Keys(r.layers)), map[int]float64{}
+	for extra, layer := range r.layers {
+		weight[extra] = count.Never
+		for _, values := range layer.values {
+			weight[extra] = count.LogAdd(weight[extra], values[len(r.Eps)])
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weight[b], weight[a]) })
+	listed := map[int]bool{}
+	for _, extra := range order[:min(len(order), mostLayers)] {
+		listed[extra] = true
+	}
+	return listed
 }
 
 // threshold returns the most train errors that count towards a sum.

@@ -56,7 +56,7 @@ func (s *solver) inFractions(n nested) (Result, error) {
 	for _, layer := range r.layers {
 		shares := make([]Share, len(layer.members))
 		for i := range shares {
-			shares[i] = shareOf(answer, first+i, "", r.errors[first+i])
+			shares[i] = ShareOf(answer, first+i, "", r.errors[first+i])
 		}
 		result.add(layer, shares)
 		if first += len(shares); s.ctx.Err() != nil {

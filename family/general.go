@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/overfit/overfit/exact"
-	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/montecarlo"
 	"github.com/overfit/overfit/split"
@@ -29,7 +28,7 @@ func (s *solver) general(table *matrix.Table, question split.Question) (Result, 
 	if s.Arithmetic == Fractions {
 		return Result{}, fmt.Errorf("%w; use --arithmetic auto", err)
 	}
-	sampled, err := montecarlo.Run(s.ctx, set.Losses(), question, montecarlo.Settings{Splits: s.Splits, Seed: s.Seed, Work: count.Sharing(s.Work, count.BlockBytes(s.Items))})
+	sampled, err := montecarlo.Run(s.ctx, set.Losses(), question, montecarlo.Settings{Splits: s.Splits, Seed: s.Seed, Work: s.Work})
 	if err != nil {
 		return Result{}, err
 	}
@@ -51,12 +50,13 @@ func (s *solver) run(plan exact.Plan, table *matrix.Table, set *matrix.Set) (Res
 func resultOf(table *matrix.Table, set *matrix.Set, answer split.Answer, ties split.Ties) Result {
 	result := Result{Answer: answer.PerColumn(set.Duplicates, ties)}
 	for j := range result.Chosen {
-		result.Candidates = append(result.Candidates, shareOf(result.Answer, j, table.Name(j), set.Errors[set.Of[j]]))
+		result.Candidates = append(result.Candidates, ShareOf(result.Answer, j, table.Name(j), set.Errors[set.Of[j]]))
 	}
 	return result
 }
 
-func shareOf(answer split.Answer, candidate int, name string, errors int) Share {
+// ShareOf picks a candidate's part out of an answer.
+func ShareOf(answer split.Answer, candidate int, name string, errors int) Share {
 	share := Share{Name: name, Errors: errors, Chosen: answer.Chosen[candidate]}
 	for _, parts := range answer.Contributions {
 		share.Contributions = append(share.Contributions, parts[candidate])

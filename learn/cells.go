@@ -15,16 +15,7 @@ import (
 	"github.com/overfit/overfit/load"
 )
 
-func isMissing(cell string) bool {
-	if len(cell) > len("<na>") {
-		return false
-	}
-	switch strings.ToLower(cell) {
-	case "", "?", "na", "n/a", "<na>", "#n/a", "nan", "null":
-		return true
-	}
-	return false
-}
+func isMissing(cell string) bool { return cell == "?" || load.IsAbsent(cell) }
 
 func isNumber(cell string) bool {
 	_, ok := load.ParseNumber(cell)

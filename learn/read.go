@@ -15,7 +15,7 @@ import (
 // The limits of [FromGrid].
 const (
 	MaxClasses    = 100
-	MaxPointCells = 2_000_000 // in the columns to learn from, with [Columns.Points]
+	maxPointCells = 2_000_000 // in the columns to learn from, with [Columns.Points]
 )
 
 // Columns says what the columns of a grid are. Each is given by its name, in any
@@ -91,9 +91,9 @@ func (r *reader) read(columns Columns) error {
 			wanted = append(wanted, j)
 		}
 	}
-	if columns.Points && len(wanted)*len(r.Rows) > MaxPointCells {
+	if columns.Points && len(wanted)*len(r.Rows) > maxPointCells {
 		return fmt.Errorf("%s by %s are past the limit of %s cells for points: choose fewer with --features, or take a random sample of the rows",
-			text.Count(len(r.Rows), "row"), text.Count(len(wanted), "column"), text.Number(MaxPointCells))
+			text.Count(len(r.Rows), "row"), text.Count(len(wanted), "column"), text.Number(maxPointCells))
 	}
 	if err := r.readClasses(class); err != nil {
 		return err

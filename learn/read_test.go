@@ -37,9 +37,10 @@ func TestFromGrid(t *testing.T) {
 	}{
 		"missing and letter case": {gridOf("size|colour|Class", "1|Red|+", "NA|blue|-", "3|?|?", "?|RED|-"), Columns{},
 			"[{size []} {colour [blue Red]}] [+ -] [NaN 1] missing_class"},
-		"numbers as classes": {gridOf("", "10|1", "2|2", "2.0|3"), Columns{Class: "1"}, "[{x2 []}] [2 10] [3]"},
-		"ids and constants":  {gridOf("", mixed...), Columns{Class: "last"}, "[{x2 []} {x5 []}] [a b] [1 1.5]"},
-		"chosen features":    {gridOf("", mixed...), Columns{Class: "6", Features: []string{"1-2", "x4"}, Ignore: []string{"2"}}, "[{x1 []} {x4 []}] [a b] [130 7]"},
+		"a spreadsheet's error": {gridOf("x|class", "1|a", "2|#DIV/0!", "4|b"), Columns{}, "[{x []}] [a b] [4] missing_class"},
+		"numbers as classes":    {gridOf("", "10|1", "2|2", "2.0|3"), Columns{Class: "1"}, "[{x2 []}] [2 10] [3]"},
+		"ids and constants":     {gridOf("", mixed...), Columns{Class: "last"}, "[{x2 []} {x5 []}] [a b] [1 1.5]"},
+		"chosen features":       {gridOf("", mixed...), Columns{Class: "6", Features: []string{"1-2", "x4"}, Ignore: []string{"2"}}, "[{x1 []} {x4 []}] [a b] [130 7]"},
 		"a lone coordinate counts": {gridOf("t|y", repeated(func(i int) string { return fmt.Sprintf("%d|%d", i, i/9) })...), Columns{Class: "y"},
 			"[{t []}] [0 1 2 3] [29]"},
 		"a row number beside one feature": {numbered, Columns{Class: "y"}, "[{x []}] [0 1] [1]"},

@@ -1,26 +1,17 @@
 package load
 
 import (
-	"errors"
-	"runtime"
 	"slices"
 	"unsafe"
+
+	"github.com/overfit/overfit/internal/memory"
 )
 
-var errMemory = errors.New("the table needs more memory than this process may take: raise the cap (ulimit -v), or take a random sample of the items")
-
-// take announces an allocation. Under a cap on memory the runtime would end the
-// process with a stack trace, so the sheet looks now and then for room to spare.
+// take announces an allocation, and looks now and then for room under a cap.
 func (s *sheet) take(bytes int) bool {
-	const step, spare = 16 << 20, 96 << 20
-	if s.untested += bytes; s.untested >= step && s.err == nil {
-		if s.untested = 0; !canMap(bytes + spare) {
-			runtime.GC()
-			var heap runtime.MemStats
-			// What is idle lies in pieces, which serve only small requests.
-			if runtime.ReadMemStats(&heap); heap.HeapIdle < spare || bytes > step && !canMap(bytes) {
-				s.err = errMemory
-			}
+	if s.untested += bytes; s.untested >= memory.Small && s.err == nil {
+		if s.untested = 0; !memory.Fits(bytes) {
+			s.err = memory.ErrCapped
 		}
 	}
 	return s.err == nil

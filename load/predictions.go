@@ -31,7 +31,7 @@ func (s *survey) predicts(f *field, y *layout) bool {
 	right, known := 0, 0
 	for _, row := range s.rows {
 		switch cell := row.Cells[f.at]; {
-		case isAbsent(cell):
+		case IsAbsent(cell):
 		case sameClass(cell, row.Cells[label.at]):
 			right++
 		case classes[strings.ToLower(cell)]:

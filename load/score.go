@@ -74,9 +74,9 @@ func (m mapping) value(score float64) float64 {
 	return m.Low + score*(m.High-m.Low)
 }
 
-// isAbsent reports whether a cell of classes is missing. Marks such as "none"
+// IsAbsent reports whether a cell of classes is missing. Marks such as "none"
 // and "-" are not, since they name classes too.
-func isAbsent(cell string) bool {
+func IsAbsent(cell string) bool {
 	if len(cell) > len("<na>") && cell[0] == '#' { // a spreadsheet's error
 		_, kind := grid.Parse(cell)
 		return kind == grid.Blank
@@ -120,7 +120,7 @@ func isLetter(cell string) bool { return len(cell) == 1 && cell[0] > '9' }
 
 // predictionScore scores a prediction. A threshold makes it a probability of the class 1.
 func predictionScore(prediction, label string, threshold *float64) (float64, error) {
-	if isAbsent(prediction) || isAbsent(label) {
+	if IsAbsent(prediction) || IsAbsent(label) {
 		return missing, nil
 	}
 	if threshold != nil {

@@ -44,13 +44,14 @@ func newCore(losses *matrix.Losses, field []int, question split.Question) *core 
 		}
 	}
 	disputed.Add(0) // so that the core is never empty
-	items := slices.Collect(disputed.All())
+	size := disputed.Count()
 	c := &core{sizes: question.Sizes, common: set.Errors[field[0]] - int(matrix.Digits{first}.Dot(matrix.Digits{disputed}))}
 	const largestTables, largestCopy = 1 << 29, 1 << 25
-	if 10*len(items) > 9*set.Items || int64(len(items))*int64(c.common) > largestTables || int64(len(items))*int64(len(field)) > largestCopy {
+	if 10*size > 9*set.Items || int64(size)*int64(c.common) > largestTables || int64(size)*int64(len(field)) > largestCopy {
 		return nil
 	}
 
+	items := slices.AppendSeq(make([]int, 0, size), disputed.All())
 	c.losses = &matrix.Losses{
 		Units: len(items), Scale: 1, Capacity: set.Items,
 		Vectors: make([]matrix.Digits, len(set.Vectors)), Totals: make([]int, len(set.Vectors)),

@@ -11,7 +11,6 @@ import (
 
 	"github.com/overfit/overfit/internal/contest"
 	"github.com/overfit/overfit/internal/kernel"
-	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -67,8 +66,10 @@ func Run(ctx context.Context, losses *matrix.Losses, question split.Question, se
 
 	// A task lasts about a millisecond, and a short run still feeds many threads.
 	perTask := max(1, min(int64(4e6/(work+2e4)), blocks/64))
-	start := func() *tally { return newTally(ready, core, losses, question, settings.kernel) }
-	tallies, err := parallel.Run(ctx, settings.Work, (blocks+perTask-1)/perTask, start, func(t *tally, task int64) error {
+	start := func(planes []kernel.Plane) *tally {
+		return newTally(ready, core, losses, question, settings.kernel, planes)
+	}
+	tallies, err := contest.Run(ctx, settings.Work, (blocks+perTask-1)/perTask, counted.Units, start, func(t *tally, task int64) error {
 		for block := task * perTask; block < min(blocks, (task+1)*perTask); block++ {
 			t.draw(settings.Seed, block)
 			t.add(int(min(kernel.Lanes, result.Splits-block*kernel.Lanes)))

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/overfit/overfit/internal/contest"
+	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/internal/kernel"
-	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -89,17 +89,17 @@ type hunter struct {
 func (m *mixture) estimate(ctx context.Context, ready *contest.Contest, losses *matrix.Losses, settings Settings) (split.Quantity, error) {
 	const relativeError, cells, cellsPerDrawnItem = 0.025, 5e11, 500
 	mostBlocks := min(512, int64(cells/(cellsPerSplit(losses, len(losses.Totals))+cellsPerDrawnItem*float64(losses.Units))/kernel.Lanes))
-	start := func() *hunter {
+	start := func(planes []kernel.Plane) *hunter {
 		k := kernel.Fastest()
 		source := k.NewSource()
 		return &hunter{
-			block: ready.NewBlock(k), chooser: chooser{copies: losses.Copies, kernel: k, source: source},
-			weaver: source.NewWeaver(losses.Units), kind: matrix.NewBits(losses.Units), rng: rand.New(source),
+			block: ready.NewBlock(k, planes), chooser: chooser{copies: losses.Copies, kernel: k, source: source},
+			weaver: source.NewWeaver(planes), kind: matrix.NewBits(losses.Units), rng: rand.New(source),
 		}
 	}
 	var share split.Quantity
 	for hits, done, more := int64(0), int64(0), int64(2); ; more = min(done, mostBlocks-done) {
-		hunters, err := parallel.Run(ctx, split.Work{Threads: settings.Threads}, more, start, func(h *hunter, block int64) error {
+		hunters, err := contest.Run(ctx, split.Work{Threads: settings.Threads}, more, (losses.Units+63)/64*64, start, func(h *hunter, block int64) error {
 			h.chooser.source.Seed(settings.Seed, 1<<62+uint64(done+block)) // apart from the plain blocks
 			h.hunt(m)
 			return nil
@@ -115,9 +115,10 @@ func (m *mixture) estimate(ctx context.Context, ready *contest.Contest, losses *
 			break
 		}
 	}
-	scale := func(x float64) float64 { return math.Exp(m.logTotal + math.Log(x)) }
-	q := split.FromLog(m.logTotal + math.Log(share.Value))
-	q.Kind, q.Stderr, q.Low, q.High = split.Estimate, scale(share.Stderr), scale(share.Low), min(1, scale(share.High+m.omitted))
+	// The factor can pass 1, and with it an estimate of a chance that is nearly 1.
+	scale := func(x float64) float64 { return min(1, math.Exp(m.logTotal+math.Log(x))) }
+	q := count.Chance(m.logTotal + math.Log(share.Value))
+	q.Kind, q.Stderr, q.Low, q.High = split.Estimate, scale(share.Stderr), scale(share.Low), scale(share.High+m.omitted)
 	q.High = max(q.High, math.SmallestNonzeroFloat64)
 	return q, nil
 }
@@ -140,7 +141,7 @@ func (h *hunter) hunt(m *mixture) {
 		}
 		h.weaver.Place(uint8(lane))
 	}
-	h.block.Planes = h.weaver.Finish()
+	h.weaver.Finish()
 	if m.event == anyOverfits {
 		for _, overfitting := range h.block.CountWithin(m.threshold) {
 			if h.chooser.source.Below(uint64(overfitting)) == 0 {

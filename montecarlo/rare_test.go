@@ -31,7 +31,7 @@ func TestAimedDrawsAgreeWithTheOracle(t *testing.T) {
 		truth := oracle.Solve(columns, train, ties.String())
 		for event, got := range aimed(t, losses, ask(losses, train, ties, eps), Settings{Seed: uint64(trial)}) {
 			want, _ := []*big.Rat{truth.Q(eps.Rat()), truth.R(eps.Rat())}[event].Float64()
-			if math.Abs(got.Value-want) > 4.5*got.Stderr {
+			if math.Abs(got.Value-want) > 4.5*got.Stderr || got.Value > 1 {
 				t.Fatalf("%c of %v, train %d, %v, eps %v: got %+v, want %v", "QR"[event], columns, train, ties, eps, got, want)
 			}
 			if got.Stderr > 0.01*got.Value && want > 0 {

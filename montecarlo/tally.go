@@ -18,8 +18,8 @@ type tally struct {
 	common  [kernel.Lanes]int32 // train errors outside the core
 	chooser chooser
 
-	census   *contest.Census
-	outcomes [kernel.Lanes]contest.Outcome
+	census   *census
+	outcomes [kernel.Lanes]outcome
 
 	chosen      []int64
 	q, r        *contest.Exceedances // r is nil unless asked for
@@ -27,10 +27,10 @@ type tally struct {
 	pooled      bool
 }
 
-func newTally(ready *contest.Contest, core *core, losses *matrix.Losses, question split.Question, k *kernel.Kernel) *tally {
+func newTally(ready *contest.Contest, core *core, losses *matrix.Losses, question split.Question, k *kernel.Kernel, planes []kernel.Plane) *tally {
 	centre := float64(losses.Totals[losses.Best()]) / float64(losses.Capacity)
 	t := &tally{
-		losses: losses, block: ready.NewBlock(k), sampler: contest.NewSampler(k, losses, question.Train),
+		losses: losses, block: ready.NewBlock(k, planes), sampler: contest.NewSampler(k, losses, question.Train),
 		chosen: make([]int64, len(losses.Totals)), q: ready.NewExceedances(),
 		train: moments{centre: centre, scale: 1}, test: moments{centre: centre, scale: 1}, pooled: question.Pooled,
 	}
@@ -38,7 +38,7 @@ func newTally(ready *contest.Contest, core *core, losses *matrix.Losses, questio
 		t.train.scale, t.test.scale = float64(question.Items)/float64(question.Train), float64(question.Items)/float64(question.Test())
 	}
 	t.chooser = chooser{copies: losses.Copies, kernel: k, source: t.sampler.Source}
-	t.census = contest.NewCensus(t.record)
+	t.census = &census{report: t.record}
 	if core != nil {
 		t.core = core.newSampler(t.sampler.Source)
 	}
@@ -61,19 +61,19 @@ func (t *tally) add(lanes int) {
 	block := t.block
 	block.Judge(lanes)
 	for lane, a := range t.chooser.choose(block.Leaders)[:lanes] {
-		outcome := &t.outcomes[uint8(lane)]
-		outcome.Candidate, outcome.Train = a, int32(block.Train[uint8(lane)])
-		outcome.TrainLoss = int32(block.Least.At(uint8(lane))) + t.common[uint8(lane)]
+		o := &t.outcomes[uint8(lane)]
+		o.candidate, o.train = a, int32(block.Train[uint8(lane)])
+		o.trainLoss = int32(block.Least.At(uint8(lane))) + t.common[uint8(lane)]
 	}
-	t.census.Add(t.outcomes[:lanes])
+	t.census.add(t.outcomes[:lanes])
 	if t.r != nil {
 		t.r.Add(block.Widest[:lanes], &block.Train)
 	}
 }
 
-func (t *tally) record(o contest.Outcome, splits int64) {
-	total, seen, size, capacity := t.losses.Totals[o.Candidate], int(o.TrainLoss), int(o.Train), t.losses.Capacity
-	t.chosen[o.Candidate] += splits
+func (t *tally) record(o outcome, splits int64) {
+	total, seen, size, capacity := t.losses.Totals[o.candidate], int(o.trainLoss), int(o.train), t.losses.Capacity
+	t.chosen[o.candidate] += splits
 	t.q.AddAlike(contest.Gap(total, seen, size, capacity), size, splits)
 	t.train.add(t.deviation(seen, size), splits)
 	t.test.add(t.deviation(total-seen, capacity-size), splits)
@@ -91,7 +91,7 @@ func (t *tally) deviation(loss, side int) float64 {
 }
 
 func (t *tally) merge(other *tally) {
-	other.census.Flush()
+	other.census.flush()
 	addTo(t.chosen, other.chosen)
 	addTo(t.q.Hits, other.q.Hits)
 	if t.r != nil {
@@ -108,7 +108,7 @@ func addTo(sums, counts []int64) {
 }
 
 func (t *tally) answer(splits int64) split.Answer {
-	t.census.Flush()
+	t.census.flush()
 	known := map[int64]split.Quantity{} // most of a wide table's candidates share a few counts
 	frequencies := func(counts []int64) []split.Quantity {
 		quantities := make([]split.Quantity, len(counts))

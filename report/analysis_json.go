@@ -83,7 +83,6 @@ type analysisJSON struct {
 	MeanTestError  *quantityJSON     `json:"mean_test_error,omitempty"`
 	Overfitting    []overfittingJSON `json:"overfitting"`
 	Curves         *curvesJSON       `json:"curves,omitempty"`
-	Candidates     []candidateJSON   `json:"candidates"`
 	Warnings       []warningJSON     `json:"warnings"`
 	Text           string            `json:"text"`
 }
@@ -104,15 +103,13 @@ func (a Analysis) JSON(w io.Writer) error {
 		MeanTestError:  quantityOf(a.MeanTestError),
 		Overfitting:    overfittingOf(a.Procedure.Eps, a.Answer),
 		Curves:         curvesOf(a.Curves),
-		Candidates:     make([]candidateJSON, table.Candidates()),
 		Warnings:       warningsOf(a.Warnings),
 		Text:           textOf(a.Text),
 	}
 	if g := a.Gain; g != nil {
 		out.Baseline = &baselineJSON{table.Name(g.Baseline), table.Mean(g.Baseline), g.Observed, g.Expected, g.Lower, g.Bonferroni}
 	}
-	for j := range out.Candidates {
-		out.Candidates[j] = candidateJSON{table.Name(j), table.Mean(j), quantityOf(at(a.Chosen, j)), a.Contenders[j]}
-	}
-	return writeJSON(w, out)
+	return writeWithLists(w, out, jsonList{"candidates", table.Candidates(), func(j int) any {
+		return candidateJSON{table.Name(j), table.Mean(j), quantityOf(at(a.Chosen, j)), a.Contenders[j]}
+	}})
 }

@@ -26,10 +26,7 @@ type Terms struct {
 func (t Terms) shares() []family.Share {
 	shares := make([]family.Share, t.Table.Candidates())
 	for j := range shares {
-		shares[j] = family.Share{Name: t.Table.Name(j), Errors: t.Table.Column(j).Errors.Count(), Chosen: t.Chosen[j]}
-		for _, parts := range t.Contributions {
-			shares[j].Contributions = append(shares[j].Contributions, parts[j])
-		}
+		shares[j] = family.ShareOf(t.Answer, j, t.Table.Name(j), t.Table.Column(j).Errors.Count())
 	}
 	return shares
 }

@@ -3,9 +3,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -72,6 +74,18 @@ func Main() int {
 	return statusBadInput
 }
 
+// A watchedWriter remembers that a write failed.
+type watchedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.err = cmp.Or(w.err, err)
+	return n, err
+}
+
 func execute(ctx context.Context, args []string) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -99,7 +113,13 @@ func execute(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	root.SetArgs(args)
+	// Cobra drops an error in writing its help, and takes one in the version for a mistake in usage.
+	out := &watchedWriter{Writer: os.Stdout}
+	root.SetOut(out)
 	command, err := root.ExecuteContextC(ctx)
+	if out.err != nil && (err == nil || !started) {
+		return out.err
+	}
 	if err != nil && !started {
 		if command.Name() == "help" {
 			command = root

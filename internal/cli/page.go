@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,34 +28,6 @@ func (f *pageFlag) addTo(command *cobra.Command) {
 		}
 		return pageFlag(path), nil
 	}, "also write a report page to this file")
-}
-
-// check refuses, before any work is done, a path that would destroy data or has no folder.
-func (f pageFlag) check(input *inputFlags, paths []string) error {
-	path := string(f)
-	if err := checkOutput("--html", path, append([]string{input.options.AllItems}, paths...)); err != nil {
-		return err
-	}
-	// This guards the files of an input folder, and the first of "--html *.csv".
-	if earlier, err := os.Stat(path); err == nil && earlier.Mode().IsRegular() && earlier.Size() > 0 && !isPage(path) {
-		return usagef("--html %s would overwrite a file that is no page: name another, such as report.html", path)
-	}
-	return nil
-}
-
-// isPage goes by a file's extension, or by the way that a page starts.
-func isPage(path string) bool {
-	const start = "<!doctype html>"
-	if target, err := filepath.EvalSymlinks(path); err == nil && slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(target))) {
-		return true
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, int64(len(start))))
-	return string(head) == start
 }
 
 // write does nothing where no page was asked for.
@@ -106,7 +77,7 @@ func pageCommand(command *cobra.Command, seed uint64) (string, error) {
 }
 
 // shellQuote writes one word for a POSIX shell. Bytes that a page cannot show
-// are spelled out.
+// are spelled out, in the form of POSIX.1-2024.
 func shellQuote(word string) string {
 	if plain, _ := regexp.MatchString(`^[\w@%+:,./-][\w@%+:,./=-]*$`, word); plain {
 		return word

@@ -79,10 +79,10 @@ func Gap(total, trainLoss, train, capacity int) int64 {
 	return int64(total)*int64(train) - int64(trainLoss)*int64(capacity)
 }
 
-// NewBlock returns a workspace that runs on the given kernel.
-func (c *Contest) NewBlock(k *kernel.Kernel) *Block {
+// NewBlock returns a workspace that runs on the given kernel and planes.
+func (c *Contest) NewBlock(k *kernel.Kernel, planes []kernel.Plane) *Block {
 	b := &Block{
-		Planes: make([]kernel.Plane, c.losses.Units), contest: c, kernel: k, candidates: c.candidates.newBatchCounter(k),
+		Planes: planes[:c.losses.Units], contest: c, kernel: k, candidates: c.candidates.newBatchCounter(k),
 		least: make([]kernel.Plane, c.candidates.width), layerLeast: make([]kernel.Plane, c.candidates.width),
 	}
 	for lane := range b.Train {
@@ -152,7 +152,7 @@ func (b *Block) race(first int, counters []kernel.Plane) {
 // then those that it loses by the tie rule.
 func (b *Block) settle(open kernel.Plane) {
 	ties := b.contest.question.Ties
-	b.Leaders = b.Leaders[:0]
+	b.Leaders = slices.Grow(b.Leaders[:0], len(b.leads))
 	for i := len(b.leads) - 1; i >= 0; i-- {
 		lead := &b.leads[i]
 		claimed := &lead.Level

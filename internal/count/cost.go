@@ -16,9 +16,6 @@ import (
 // thirds of the runtime's memory limit where that is less.
 func MostBytes() float64 { return min(1.5e9, float64(debug.SetMemoryLimit(-1))*2/3) }
 
-// BlockBytes is the memory of one thread's block of 256 splits.
-func BlockBytes(items int) float64 { return 32 * float64(items) }
-
 // Sharing caps the threads, if each holds so many bytes.
 func Sharing(work split.Work, bytes float64) split.Work {
 	if work.Threads <= 0 {

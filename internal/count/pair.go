@@ -85,10 +85,6 @@ func (p Pair) Float(ctx context.Context, question split.Question, work split.Wor
 	return answer, err
 }
 
-// Chance returns the probability with the given logarithm, which rounding may
-// have lifted above 0.
-func Chance(log float64) split.Quantity { return split.FromLog(min(log, 0)) }
-
 // tieShare returns the chance that the candidate wins a tie.
 func (p Pair) tieShare(a int, ties split.Ties) float64 {
 	if ties == split.Random {

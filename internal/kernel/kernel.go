@@ -94,7 +94,7 @@ type Addition struct {
 }
 
 // A Transfer adds a counter of Width digits to one that has More digits still,
-// modulo its range.
+// modulo its range. With a Width of 0 it adds just the carry.
 type Transfer struct {
 	To, From    Place
 	Width, More uint16
@@ -144,7 +144,9 @@ func Fastest() *Kernel {
 // Lower takes a row of counters, each as wide as least and numbered from first.
 // It keeps least the least so far, and appends the leads that hold any lane.
 func (k *Kernel) Lower(leads []Lead, least, counters []Plane, first int) []Lead {
-	leads = slices.Grow(leads, len(counters)/len(least))
+	if room := len(counters) / len(least); cap(leads)-len(leads) < room {
+		leads = slices.Grow(leads, max(room, len(leads))) // where most candidates tie, smaller steps leave much garbage
+	}
 	return leads[:len(leads)+k.lower(least, counters, first, &leads[:len(leads)+1][len(leads)])]
 }
 

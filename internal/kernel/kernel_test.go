@@ -224,7 +224,8 @@ func TestWovenSplitsAreUniformWithinEachKind(t *testing.T) {
 			kind[item/64] |= 1 << (item % 64)
 		}
 		source, subsets, trained := k.NewSource(), map[int]int{}, map[int]int{}
-		weaver := source.NewWeaver(items)
+		planes := make([]Plane, 64*len(small))
+		weaver := source.NewWeaver(planes)
 		for block := range uint64(20) {
 			source.Seed(1, block)
 			for lane := range Lanes {
@@ -233,7 +234,8 @@ func TestWovenSplitsAreUniformWithinEachKind(t *testing.T) {
 				weaver.Place(uint8(lane))
 			}
 			var subset, inLarge [Lanes]int
-			for item, plane := range weaver.Finish() {
+			weaver.Finish()
+			for item, plane := range planes {
 				for lane := range plane.All() {
 					if at := slices.Index(few, item); at >= 0 {
 						subset[lane] |= 1 << at

@@ -10,18 +10,17 @@ import (
 // of their own. Sets of items are words, with item i at bit i%64 of word i/64.
 type Weaver struct {
 	source    *Source
-	items     int
 	squares   []Counts // 32 items of every split in each
 	train     []uint64
 	scattered []Plane
 	upTo      []int32 // how many items of the kind lie up to the end of each word
 }
 
-// NewWeaver returns a weaver of splits of so many items.
-func (s *Source) NewWeaver(items int) *Weaver {
-	words := (items + 63) / 64
+// NewWeaver returns a weaver of the given planes, which are padded to a multiple of 64.
+func (s *Source) NewWeaver(planes []Plane) *Weaver {
+	words := len(planes) / 64
 	return &Weaver{
-		source: s, items: items, squares: make([]Counts, 2*words),
+		source: s, squares: unsafe.Slice((*Counts)(planes), 2*words),
 		train: make([]uint64, words), scattered: make([]Plane, (words+3)/4), upTo: make([]int32, words),
 	}
 }
@@ -74,11 +73,9 @@ func (w *Weaver) Place(lane uint8) {
 	clear(w.train)
 }
 
-// Finish returns a plane for each item, once every lane has been placed. The
-// planes are the weaver's own, and last until the next [Weaver.Place].
-func (w *Weaver) Finish() []Plane {
+// Finish gives each item its plane, once every lane has been placed.
+func (w *Weaver) Finish() {
 	for i := range w.squares {
 		w.source.kernel.transpose(&w.squares[i])
 	}
-	return unsafe.Slice(&w.squares[0][0], w.items)
 }

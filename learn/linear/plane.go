@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+
+	"github.com/overfit/overfit/internal/count"
 )
 
 // A plane holds sites in lexicographic order, with coordinates in two forms.
@@ -24,8 +26,7 @@ func newPlane(sites []site, negative labelling) *plane {
 			if axis < len(s.point) {
 				decimals[i].SetString(strconv.FormatFloat(s.point[axis], 'e', -1, 64))
 			}
-			common := new(big.Int).GCD(nil, nil, denominator, decimals[i].Denom())
-			denominator.Mul(denominator, common.Quo(decimals[i].Denom(), common))
+			count.Include(denominator, decimals[i].Denom())
 		}
 		whole := make([]*big.Int, len(sites))
 		for i := range whole {

@@ -84,16 +84,16 @@ func complement(set matrix.Bits, items int) matrix.Bits {
 	return other
 }
 
-// A census describes all classifiers of the plane without holding them.
-type census struct {
+// An overview describes all classifiers of the plane without holding them.
+type overview struct {
 	layers   bound.Profile
 	fewest   []int     // by pivot, the errors of the best classifier that it gives
 	rival    labelling // a good classifier
 	farthest []int     // by errors, the most items on which a classifier differs from the rival
 }
 
-func (p *plane) count(ctx context.Context, work split.Work, items int) (*census, error) {
-	c := &census{layers: bound.Profile{}, fewest: slices.Repeat([]int{items}, len(p.sites)), rival: p.good(items), farthest: make([]int, items+1)}
+func (p *plane) count(ctx context.Context, work split.Work, items int) (*overview, error) {
+	c := &overview{layers: bound.Profile{}, fewest: slices.Repeat([]int{items}, len(p.sites)), rival: p.good(items), farthest: make([]int, items+1)}
 	type layer struct{ vectors, farthest int }
 	tallies, err := parallel.Run(ctx, work, int64(len(p.sites)), func() []layer { return make([]layer, items+1) }, func(tally []layer, pivot int64) error {
 		fewest := items
@@ -138,7 +138,7 @@ func (p *plane) good(items int) labelling {
 
 // reach returns the errors above which the layers together are chosen with a
 // negligible chance. To be chosen, a classifier must tie or beat the rival.
-func (c *census) reach(sizes split.Sizes) int {
+func (c *overview) reach(sizes split.Sizes) int {
 	errors, chance := sizes.Items, 0.0
 	for ; errors > c.rival.errors; errors-- {
 		if vectors, gap := c.layers[errors], errors-c.rival.errors; vectors > 0 {
