@@ -9,7 +9,6 @@ import (
 
 	"github.com/overfit/overfit/bound"
 	"github.com/overfit/overfit/matrix"
-	"github.com/overfit/overfit/montecarlo"
 	"github.com/overfit/overfit/split"
 )
 
@@ -134,8 +133,8 @@ func (c *Comparison) findTruth(ctx context.Context, losses *matrix.Losses, quest
 		options.Method = Auto
 	}
 	uniform, procedure, err := solve(ctx, losses, question, options)
-	if procedure.Rare = procedure.Method == MonteCarlo; procedure.Rare && err == nil {
-		err = montecarlo.Sharpen(ctx, losses, question, split.Answer{R: uniform.R}, montecarlo.Settings{Seed: options.Seed, Work: options.Work})
+	if procedure.Method == MonteCarlo && err == nil {
+		procedure.Rare, err = sharpen(ctx, losses, question, split.Answer{R: uniform.R}, options)
 	}
 	truth.R, c.UniformProcedure = uniform.R, procedure
 	return truth, err

@@ -56,7 +56,7 @@ type Procedure struct {
 	Seed      uint64
 	Dropped   int
 	DropBound float64
-	Rare      bool // a small Q or R may come from aimed splits
+	Rare      bool // a small Q or R comes from aimed splits
 }
 
 // solve answers the question about the distinct candidates, by the method of
@@ -77,13 +77,21 @@ func solve(ctx context.Context, losses *matrix.Losses, question split.Question, 
 		return split.Answer{}, Procedure{}, montecarlo.ErrCannotAim
 	}
 	sampled, err := montecarlo.Run(ctx, losses, question, montecarlo.Settings{Splits: options.Splits, Seed: options.Seed, Work: options.Work})
+	aimed := false
 	if err == nil && options.Rare {
-		err = montecarlo.Sharpen(ctx, losses, question, sampled.Answer, montecarlo.Settings{Seed: options.Seed, Work: options.Work})
+		aimed, err = sharpen(ctx, losses, question, sampled.Answer, options)
 	}
 	return sampled.Answer, Procedure{
 		Method: MonteCarlo, Question: question,
-		Splits: sampled.Splits, Seed: options.Seed, Dropped: sampled.Dropped, DropBound: sampled.DropBound, Rare: options.Rare,
+		Splits: sampled.Splits, Seed: options.Seed, Dropped: sampled.Dropped, DropBound: sampled.DropBound, Rare: aimed,
 	}, err
+}
+
+// sharpen reports whether aimed splits replaced any of the answer's estimates.
+func sharpen(ctx context.Context, losses *matrix.Losses, question split.Question, answer split.Answer, options Options) (bool, error) {
+	plain := slices.Concat(answer.Q, answer.R)
+	err := montecarlo.Sharpen(ctx, losses, question, answer, montecarlo.Settings{Seed: options.Seed, Work: options.Work})
+	return !slices.Equal(plain, slices.Concat(answer.Q, answer.R)), err
 }
 
 // planExact returns nil where Monte Carlo is to run.

@@ -107,9 +107,7 @@ func (a Analysis) methodSentence() string {
 	if a.Procedure.Ties != split.Random {
 		ties = fmt.Sprintf(", with %v ties", a.Procedure.Ties)
 	}
-	if a.Procedure.Rare {
-		ties += ", and more aimed at rare drops"
-	}
+	ties += aimedClause(a.Procedure)
 	switch {
 	case a.Procedure.Method == overfit.MonteCarlo:
 		largest := max(a.MeanTrainError.Stderr, a.MeanTestError.Stderr)

@@ -12,9 +12,16 @@ import (
 
 func wayOf(p overfit.Procedure) string {
 	if p.Method == overfit.MonteCarlo {
-		return "from " + text.Count(p.Splits, "random split")
+		return "from " + text.Count(p.Splits, "random split") + aimedClause(p)
 	}
 	return fmt.Sprintf("over all splits (%s)", p.Method)
+}
+
+func aimedClause(p overfit.Procedure) string {
+	if p.Rare {
+		return ", and more aimed at rare drops"
+	}
+	return ""
 }
 
 // sideBySide puts columns beside their labels, and goes on in another table
