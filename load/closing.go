@@ -48,7 +48,11 @@ func (r *rowReader) release(held []grid.Row, atEnd bool) error {
 	closed := false
 	for i, row := range held {
 		if closed = closed || atEnd && r.closeTable(held[i:]); closed || r.sumsUp(row, false) {
-			r.say("Skipped %s %d, which sums up the table", r.table.Unit, row.Line)
+			if r.isFootnote(row.Cells) {
+				r.say("Skipped %s %d, the footnote %s", r.table.Unit, row.Line, quote(row.Cells[0]))
+			} else {
+				r.say("Skipped %s %d, which sums up the table", r.table.Unit, row.Line)
+			}
 			continue
 		}
 		err := r.parse(&row)
@@ -192,14 +196,23 @@ func (r *rowReader) namedAsItem(cells []string) bool {
 	return stem(cells) != "" && stem(cells) == stem(r.survey.rows[0].Cells)
 }
 
-// isFootnote reports whether a row is one sentence. A spreadsheet pads it with
-// empty cells, and then it could be an item if the first item is a sentence too.
+// isFootnote reports whether a row is one sentence. A spreadsheet pads it with empty cells, as
+// an item without scores has. Then it must read as a note does, and the first items must not.
 func (r *rowReader) isFootnote(cells []string) bool {
-	isSentence := func(cell string) bool {
-		return strings.Count(cell, " ") >= 2 || strings.HasPrefix(cell, "# ") || strings.HasSuffix(cell, " rows)")
+	if len(r.fields) == 1 || slices.ContainsFunc(cells[1:], func(cell string) bool { return cell != "" }) {
+		return false
 	}
-	return len(r.fields) > 1 && isSentence(cells[0]) && !slices.ContainsFunc(cells[1:], func(cell string) bool { return cell != "" }) &&
-		(len(cells) == 1 || !slices.ContainsFunc(r.survey.rows[:len(r.survey.rows)/2+1], func(row grid.Row) bool { return isSentence(row.Cells[0]) }))
+	if len(cells) == 1 {
+		return strings.Count(cells[0], " ") >= 2 || strings.HasPrefix(cells[0], "# ") || strings.HasSuffix(cells[0], " rows)")
+	}
+	isNote := func(cell string) bool {
+		first, _, _ := strings.Cut(cell, " ")
+		return first != cell && (first == "#" || strings.HasPrefix(first, "*") || strings.HasSuffix(first, ":")) ||
+			strings.Count(cell, " ") >= 4 && r.options.Missing == ""
+	}
+	return isNote(cells[0]) && !slices.ContainsFunc(r.survey.rows[:len(r.survey.rows)/2+1], func(row grid.Row) bool {
+		return isNote(row.Cells[0]) || strings.Count(row.Cells[0], " ") >= 2
+	})
 }
 
 // addsUp reports whether a row holds the sums of the columns so far, or their

@@ -29,7 +29,7 @@ func (s *survey) withoutDerived(values []*field) []*field {
 		ceiling, many := slices.Contains(ceilings, f), len(s.rows) >= rowsForBest
 		constant := (ceiling || f.shares == len(s.rows)) && s.constant(f)
 		switch {
-		case namesCeiling(f.key) && ceiling && (constant || many), f.roles&roleVariant != 0 && constant && len(s.rows) >= rowsForMean:
+		case namesCeiling(f.key) && ceiling && (constant || many), namesNumericSetting(f.key) && constant && len(s.rows) >= rowsForMean:
 			return true
 		case many && (constant && !ceiling || ceiling && len(ceilings) == 1), namesCeiling(f.key) && ceiling:
 			s.warn("maybe_measure", "%s was read as a candidate, though it is constant or holds the best of each row. "+
@@ -48,7 +48,7 @@ func (s *survey) ceilings(values []*field) []*field {
 	left := slices.Clone(values)
 	for _, row := range s.rows {
 		_, high, _ := spanOf(row, values)
-		if left = slices.DeleteFunc(left, func(f *field) bool { return valueOf(row, f) < high }); len(left) == 0 {
+		if left = slices.DeleteFunc(left, func(f *field) bool { return !(valueOf(row, f) >= high) }); len(left) == 0 {
 			break
 		}
 	}
@@ -60,16 +60,17 @@ func (s *survey) ceilings(values []*field) []*field {
 func (s *survey) rowMean(values []*field) int {
 	const slack, apart = 0.0051, 0.1
 	graded := only(values, func(f *field) bool { return !f.binary() })
-	left := only(graded, func(f *field) bool { return f.shares > 0 && (len(graded) == 1 || !strings.ContainsAny(f.name, digits)) })
+	left := only(graded, func(f *field) bool {
+		return f.shares > 0 && !namesEnsemble(f.name) && (len(graded) == 1 || !strings.ContainsAny(f.name, digits))
+	})
 	telling := 0
 	for _, row := range s.rows {
 		if len(left) == 0 || len(values) < 3 {
 			return -1
 		}
-		low, high, sum := spanOf(row, values)
-		left = slices.DeleteFunc(left, func(f *field) bool {
-			return math.Abs(valueOf(row, f)-(sum-valueOf(row, f))/float64(len(values)-1)) > slack
-		})
+		low, high, mean := spanOf(row, values)
+		// The mean of the others is the mean of all.
+		left = slices.DeleteFunc(left, func(f *field) bool { return !(math.Abs(valueOf(row, f)-mean) <= slack*(1-1/float64(len(values)))) })
 		if high-low > apart || len(graded) == 1 {
 			telling++
 		}
@@ -80,43 +81,48 @@ func (s *survey) rowMean(values []*field) int {
 	return slices.Index(values, left[0])
 }
 
-// withFalseSummaries adds graded columns such as mean and max where they cannot sum up
-// the rows. They are then candidates, as ways of pooling are.
-func (s *survey) withFalseSummaries(values []*field) []*field {
-	named := s.free(func(f *field) bool {
-		return f.shares > 0 && f.scores() == f.filled && slices.Contains([]string{"mean", "avg", "average", "median", "min", "max"}, f.key)
-	})
-	if named == nil || len(values) == 0 {
-		return values
-	}
+// doubtSummaries warns of a column that was left out as a row's mean or the like, yet often
+// lies outside the row. It may be over other candidates, or be one, as a way of pooling is.
+func (s *survey) doubtSummaries(values []*field) {
 	const slack = 0.051 // a summary may be rounded to tenths
-	all, broken := slices.Concat(values, named), 0
-	for _, row := range s.rows {
-		low, high, _ := spanOf(row, values)
-		if slices.ContainsFunc(named, func(f *field) bool {
-			value := valueOf(row, f)
-			return f.key == "max" && value < high-slack || f.key == "min" && value > low+slack || len(values) == 1 && math.Abs(value-low) > slack
-		}) {
-			broken++
+	if slices.ContainsFunc(values, (*field).binary) || s.options.Ignore != nil {
+		return
+	}
+	for _, f := range s.free(func(f *field) bool {
+		return f.shares > 0 && f.scores() == f.filled && slices.Contains([]string{"mean", "avg", "average", "median", "min", "max"}, f.key)
+	}) {
+		outside := 0
+		for _, row := range s.rows {
+			low, high, _ := spanOf(row, values)
+			if value := valueOf(row, f); value < low-slack || value > high+slack {
+				outside++
+			}
+		}
+		if 10*outside > len(s.rows) {
+			s.warn("columns_ignored", "%s was left out as a summary, though it often lies outside its row. "+
+				"To keep it, name all candidates with --score.", quote(s.title(f)))
 		}
 	}
-	if 10*broken <= len(s.rows) || slices.ContainsFunc(values, (*field).binary) {
-		return values
-	}
-	slices.SortFunc(all, inFileOrder)
-	return all
 }
 
+// valueOf returns NaN for a cell without a value, which fails every comparison.
 func valueOf(row grid.Row, f *field) float64 {
-	value, _ := grid.Parse(row.Cells[f.at])
+	value, kind := grid.Parse(row.Cells[f.at])
+	if kind < grid.Number {
+		return missing
+	}
 	return value
 }
 
-func spanOf(row grid.Row, values []*field) (low, high, sum float64) {
+// spanOf goes over the cells that have a value.
+func spanOf(row grid.Row, values []*field) (low, high, mean float64) {
+	var cells tally
 	low, high = math.Inf(1), math.Inf(-1)
 	for _, f := range values {
-		value := valueOf(row, f)
-		low, high, sum = min(low, value), max(high, value), sum+value
+		if value := valueOf(row, f); value == value {
+			low, high = min(low, value), max(high, value)
+			cells.add(value)
+		}
 	}
-	return low, high, sum
+	return low, high, cells.sum / cells.count
 }

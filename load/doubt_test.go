@@ -114,8 +114,8 @@ func TestColumnsThatFollowFromTheOthers(t *testing.T) {
 		{"oracle", best, 2, ""},
 		{"Durchschnitt", mean, 2, ""},
 		{"max", best, 2, ""},
-		{"mean", other, 2, ""}, // it may be over more candidates than the table has
-		{"max", other, 3, ""},
+		{"mean", other, 2, "columns_ignored"}, // it may be over more candidates than the table has
+		{"ensemble", mean, 3, ""},
 		{"best", other, 3, ""},
 		{"qwen-max", best, 3, "maybe_measure"},
 		{"alpha", constant(0.7), 3, "maybe_measure"},
@@ -136,6 +136,9 @@ func TestRowsBelowTheTable(t *testing.T) {
 		{name: "means under a name with a digit", in: graded + "Acc@1,0.425,0.355\n", want: want},
 		{name: "a padded footnote", in: clean + "Made by eval.py on Monday,,\n", want: usual},
 		{name: "a database's count", in: clean + "(3 rows)\n", want: usual},
+		{name: "a marked footnote", in: clean + "Source: eval.py,,\n", options: load.Options{Missing: load.MissingWrong}, want: usual, says: `the footnote "Source: eval.py"`},
+		{name: "an item of three words", in: clean + "handles empty input,,\n", fails: "2 cells are missing"},
+		{name: "an item of five words", in: clean + "it handles an empty input,,\n", options: load.Options{Missing: load.MissingWrong}, want: usual + " / it handles an empty input,0,0"},
 		{name: "an unanswered question", in: "question,a,b\nWho wrote Emma?,1,0\nIs 91 prime?,0,1\nWhat is love?,,\n", fails: "2 cells are missing"},
 	})
 }
@@ -144,6 +147,8 @@ func TestNumberedItemsBesideText(t *testing.T) {
 	check(t, []reading{
 		{name: "a source", in: "idx,model,correct,source\n1,a,1,x\n2,a,0,x\n3,a,1,z\n1,b,0,x\n2,b,1,x\n3,b,1,z\n", want: numbered},
 		{name: "an answer", in: "idx,model,correct,reply\n1,a,1,u\n2,a,0,v\n3,a,1,w\n1,b,0,x\n2,b,1,z\n3,b,1,w\n", want: numbered},
+		{name: "an index that runs over seeds", in: "model,idx,title,seed,correct\na,1,q1,0,1\na,2,q2,0,0\na,3,q1,1,1\na,4,q2,1,1\n", want: "item,a / q1,1 / q2,0.5"},
+		{name: "candidates under an unknown name", in: "engine,idx,correct\na,1,1\na,2,0\nb,1,0\nb,2,1\n", fails: `long table.*"engine", "idx"`},
 		{name: "text that tells as many apart", in: "idx,model,correct,source\n1,a,1,q1\n2,a,0,q2\n3,a,1,q3\n1,b,1,q3\n2,b,1,q2\n3,b,0,q1\n", want: usual},
 	})
 }

@@ -45,6 +45,8 @@ func FuzzTables(f *testing.F) {
 		"Title\n\n" + clean + "Total,2,2\n", "model;q1;q2\na;0,5;\nb;pass;1", "id,y_true,a\n1,1,0.7\n2,0,0.1\n", "1 0\n0 1\n", "q1\nq2\n",
 		long("task,item,model,prompt,error\n", "t,%s,m,%s,%d"), long("", `{"id":"%s","m":{"model":"%s"},"score":%d}`),
 		`{"a":{"q1":1},"b":{"q1":0}}`, `{"columns":["a"],"index":[1],"data":[[1]]}`, `{"a":{"q1":{"pass":true}}}`, `[["a"],[1]]`, `{"a":[{"id":1,"acc":1}]}`,
+		`{"models":["a","b"],"ids":[1],"scores":[[1,0]]}`, `{"models":["a","b"],"results":[{"id":1,"scores":[1,0]}]}`,
+		`{"name":"a","score":0.5,"results":[{"id":1,"m":{"pass":1}}]} {}`, "id,a,b,max,mean\nx,0.5,0.1,1,0.3\nNote: y,,,,",
 		`[{"model":"a","acc":1,"id":1,"results":[{"id":1,"score":[1,0]}]}]`, `{"a":{"results":[{"id":1,"pass":1}]},"b":{"results":[]}}`, "0,1\n0.5,0.2\n0.1,1\n0.3,0.6",
 		npy("<f4", true, "2, 2", []float32{1, 0, 0.5, 1}) + `{"items":["a","b"],"candidates":["x","y"]}`,
 	} {

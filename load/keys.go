@@ -20,7 +20,7 @@ func (s *survey) findItem(y *layout) {
 		}),
 		s.usual(roleContent, func(f *field) bool { return !f.scoring() || f.at == 0 && (long || s.unique(f)) }),
 		s.usual(roleLooseID, func(f *field) bool { return f.text > 0 && (long || s.unique(f) || s.hasLoneScore(y)) }),
-		s.usual(roleLooseID, func(f *field) bool { return long && s.outnumbers(f, texts, y) }),
+		s.usual(roleLooseID, func(f *field) bool { return long && texts != nil && s.outranks(f, texts, y) }),
 		texts,
 		s.usual(roleLooseID, func(f *field) bool { return (long || s.unique(f)) && (f.at == 0 || !f.binary()) }),
 		s.free(func(f *field) bool {
@@ -58,15 +58,20 @@ func (s *survey) findItem(y *layout) {
 	}
 }
 
-// outnumbers reports whether a column of a long table tells more items apart than any
-// of the others that the candidates share. A frame's own index may count repeats, and never does.
-func (s *survey) outnumbers(f *field, others []*field, y *layout) bool {
-	sharing := func(f *field) float64 {
-		return float64(s.distinct(append([]*field{f}, y.candidate...)...)) / float64(s.distinct(f))
+// outranks reports whether a numbered column of a long table is a likelier id than the columns
+// of text: the candidates share its values better, or as well while it tells more items apart.
+// A frame's own index may count repeats, so that is not enough for it.
+func (s *survey) outranks(f *field, texts []*field, y *layout) bool {
+	with := func(f *field, more ...*field) int {
+		return s.distinct(slices.Concat([]*field{f}, y.candidate, more)...)
 	}
+	sharing := func(f *field) float64 { return float64(with(f)) / float64(s.distinct(f)) }
 	items, shared := s.distinct(f), sharing(f)
-	return items < len(s.rows) && f.key != "unnamed0" && f.key != "indexlevel0" && !f.binary() &&
-		!slices.ContainsFunc(others, func(other *field) bool { return s.distinct(other) >= items && sharing(other) >= 0.9*shared })
+	framed := slices.Contains([]string{"unnamed0", "indexlevel0", "index"}, f.key)
+	return items < len(s.rows) && !f.binary() && !slices.ContainsFunc(texts, func(text *field) bool {
+		finer := !framed && items > s.distinct(text) && with(text, s.usual(roleRepeat, nil)...) < len(s.rows)
+		return sharing(text) >= 0.9*shared && !(finer && shared >= 0.9*sharing(text))
+	})
 }
 
 // indexLevels returns the first columns, if they have no names and identify a row

@@ -129,8 +129,8 @@ func (s *survey) checkLayout(y *layout) error {
 			"and name the column of ids with --item", quote(s.title(slices.Concat(y.candidate, y.variant)[0])))
 	case y.item == nil && s.several:
 		return errNoIDs
-	case y.item == nil && len(y.values) == 1 && len(words) > 1 && s.distinct(words...) == len(s.rows):
-		return s.errLong(words)
+	case y.item == nil && len(y.values) == 1 && s.jointKeys(words) != nil:
+		return s.errLong(s.jointKeys(words))
 	case len(y.item) > 1 && len(y.values) == 1 && s.options.Item == nil && !s.several:
 		return s.errLong(y.item)
 	case y.item == nil || s.options.Candidate != nil && s.options.Item != nil:
@@ -152,6 +152,21 @@ func (s *survey) checkLayout(y *layout) error {
 			y.steady = append(y.steady, f)
 		} else if repeats && s.distinct(append(cell, f)...) == len(s.rows) {
 			return s.errToldApart(y, f)
+		}
+	}
+	return nil
+}
+
+// jointKeys returns the columns of recurring words, and if need be of numbers, that
+// identify a row only together. Numbers that restart in each subject are no such sign.
+func (s *survey) jointKeys(words []*field) []*field {
+	numbers := s.free(func(f *field) bool {
+		return (f.roles&roleLooseID != 0 && f.text == 0 && !f.binary() || f.roles&roleRepeat != 0 && f.text > 0) && 2*s.distinct(f) <= len(s.rows)
+	})
+	unscoped := only(words, func(f *field) bool { return f.roles&roleScope == 0 })
+	for _, keys := range [][]*field{words, append(unscoped, numbers...)} {
+		if len(keys) > 1 && s.distinct(keys...) == len(s.rows) {
+			return keys
 		}
 	}
 	return nil

@@ -44,7 +44,7 @@ func Files(ctx context.Context, paths []string, options Options) (*Input, error)
 	}
 	files = slices.DeleteFunc(files, func(f file) bool { return f.found && l.ignores(filepath.Base(f.path)) })
 	if rest := slices.DeleteFunc(slices.Clone(files), file.holdsSettings); len(rest) > 0 && len(rest) < len(files) {
-		l.say("Skipped %s of settings", text.Count(len(files)-len(rest), "file"))
+		l.say("Skipped %s of settings, such as %s", text.Count(len(files)-len(rest), "file"), quote(files[slices.IndexFunc(files, file.holdsSettings)].name))
 		files = rest
 	}
 	labelFiles(files)

@@ -79,6 +79,10 @@ func TestJSON(t *testing.T) {
 	onItem := func(a, b int) string { return fmt.Sprintf(`[{"model":"a","score":%d},{"model":"b","score":%d}]`, a, b) }
 	const placed = `[{"model":"a","results":[1,0,1]},{"model":"b","results":[0,1,1]}]`
 	const scored = `{"name":"a","score":0.67,"results":` + ofA + "}\n" + `{"name":"b","score":0.67,"results":` + ofB + `}`
+	longRun := "item,a,b"
+	for item := 1; item <= 21; item++ {
+		longRun += fmt.Sprintf(" / %d,%d,%d", item, 1-item/21, item/21)
+	}
 	cases := []reading{
 		{name: "a path into a list", in: `[{"model":"a","results":` + ofA + `},{"model":"b","results":` + ofB + `}]`, options: load.Options{Score: names("results.pass")}, want: usual},
 		{name: "ids of runs and items", in: `[{"id":"a","results":` + ofA + `},{"id":"b","results":` + ofB + `}]`, fails: `differ in "parent.id"`},
@@ -86,6 +90,9 @@ func TestJSON(t *testing.T) {
 		{name: "a failed first call", in: `{"a":` + ofA + `,"b":[{"id":"q1","note":"timeout"},{"id":"q2","pass":1}]}`, fails: "2 cells are missing"},
 		{name: "totals and places", in: `{"a":{"accuracy":0.67,"scores":[1,0,1]},"b":{"accuracy":0.67,"scores":[0,1,1]}}`, want: numbered},
 		{name: "a verdict beside its tests", in: `{"name":"q1","passed":false,"results":[{"id":1,"passed":true}]} {"name":"q2","passed":true}`, want: "item,passed / q1,0 / q2,1"},
+		{name: "a model's verdict beside its tests", in: `{"model":"a","task":"sort","acc":false,"tests":[{"id":"t0","passed":true}]} {"model":"a","task":"parse","acc":true}`, want: "item,a / sort,0 / parse,1"},
+		{name: "long lists without ids", in: `{"name":"a","f1":0.5,"details":[` + strings.Repeat(`{"correct":1},`, 20) + `{"correct":0}]}` + "\n" + `{"name":"b","f1":0.5,"details":[` + strings.Repeat(`{"correct":0},`, 20) + `{"correct":1}]}`,
+			want: longRun, says: "places are the items"},
 		{name: "a run or an item", in: scored, fails: `--ignore "results".*--score "results.pass"`},
 		{name: "said to be an item", in: scored, options: load.Options{Ignore: names("results")}, want: "item,score / a,0.67 / b,0.67"},
 		{name: "said to have ids", in: scored, options: load.Options{Item: names("name")}, want: "item,score / a,0.67 / b,0.67"},
@@ -94,7 +101,12 @@ func TestJSON(t *testing.T) {
 		{name: "a run with an id", in: `{"id":"run1","model":"a","accuracy":0.67,"results":` + ofA + `}` + "\n{}", fails: `--score "results.pass"`},
 		{name: "a square matrix", in: `{"models":["a","b"],"scores":[[1,0],[1,1]]}`, fails: "as many rows as columns"},
 		{name: "a matrix of another size", in: `{"models":["a"],"scores":[[1,0],[1,1]]}`, fails: "the row has 2 cells"},
-		{name: "more scores than names", in: `{"models":["a"],"results":[{"id":"q1","scores":[1,0]}]}`, fails: "more scores than the 1 candidate"},
+		{name: "more scores than names", in: `{"models":["a"],"results":[{"id":"q1","scores":[1]},{"id":"q2","scores":[1,0]}]}`, fails: "more scores than the 1 candidate"},
+		{name: "repeats of a named model", in: `{"models":["a","b"],"results":[{"id":"q1","model":"a","scores":[1,0]},{"id":"q1","model":"b","scores":[1,1]}]}`, want: "item,a,b / q1,0.5,1"},
+		{name: "best of two", in: `{"id":"q1","candidates":["x","z"],"correct":[true,false]} {"id":"q2","candidates":["u","v"],"correct":[true,true]}`, want: "item,score / q1,0.5 / q2,1"},
+		{name: "a matrix of predictions", in: `{"models":["a","b"],"y_true":[0,0,1],"predictions":[[0,0,1],[1,1,1]]}`, fails: "give each a value per item"},
+		{name: "a total under another name", in: `{"name":"a","pass@1":0.5,"details":[{"name":"add","status":"success","metrics":{"correct":0}}]}` + "\n{}",
+			fails: `--score "details.status" or "details.metrics.correct"`},
 		{name: "chances of classes", in: `{"id":"q1","label":1,"scores":[0.1,0.9]} {"id":"q2","label":0,"scores":[0.4,0.6]}`, fails: "no column holds scores"},
 		{name: "an empty list", in: `{"a":` + ofA + `,"b":[]}`, want: "item,pass / q1,1 / q2,0 / q3,1", says: `Only the list "a"`},
 		{name: "a map per name", in: `{"name":"a","results":{"q1":1,"q2":0,"q3":1}} {"name":"b","results":{"q1":0,"q2":1,"q3":1}}`, want: usual},
@@ -160,6 +172,8 @@ func TestJSON(t *testing.T) {
 		"a list of no rows":    long("", `{"item":"%s","model":"%s","score":%d,"results":[{"id":7,"passed":true}]}`),
 		"checks of a task":     long("", `{"task":"%s","model":"%s","score":%d.0,"checks":[{"passed":false}]}`),
 		"contexts of an input": long("", `{"user_input":"%s","model":"%s","score":%d.0,"contexts":[{"id":7,"score":0.2}]}`),
+		"named checks":         long("", `{"task":"%s","model":"%s","score":%d,"checks":[{"name":"tone","passed":false}]}`),
+		"named tests":          strings.ReplaceAll(`[{"model":"a","accuracy":0.67,"tests":`+ofA+`},{"model":"b","accuracy":0.67,"tests":`+ofB+`}]`, `"id"`, `"name"`),
 		"runs with a status":   `[{"model":"a","status":"success","results":` + ofA + `},{"model":"b","status":"success","results":` + ofB + `}]`,
 		"a perfect first run":  `{"name":"a","accuracy":1,"results":` + ofA + `} {"name":"b","accuracy":0.67,"results":` + ofB + `}`,
 		"a score per model":    `{"models":["a","b"],"results":[{"id":"q1","scores":[1,0]},{"id":"q2","scores":[0,1]},{"id":"q3","scores":[1,1]}]}`,
@@ -193,6 +207,7 @@ func TestSeveralFiles(t *testing.T) {
 		{name: "no ids", files: files{"a.csv": "correct\n1\n0\n", "b.csv": "correct\n1\n1\n"}, fails: "runs/a.csv: it has no item ids"},
 		{name: "a stray file", files: files{"a.csv": clean, "setup.json": `{"seed":7,"path":"x"}`}, fails: "runs/setup.json"},
 		{name: "a stray file of numbers", files: files{"a.csv": "id,correct\n" + a, "setup.json": `{"lr":0.1,"decay":1}`}, fails: `"setup" has none of the items of "a".*--ignore`},
+		{name: "a candidate called meta", files: files{"b.json": `{"q1":0}`, "meta.json": `{"q1":1}`}, want: "item,b,meta / q1,0,1"},
 		{name: "settings beside each run", want: usual, says: "Skipped 2 files of settings", files: files{
 			"a/results.csv": "id,correct\n" + a, "a/config.json": `{"lr":0.1}`, "b/results.csv": "id,correct\n" + b, "b/config.json": `{"lr":0.2}`,
 		}},

@@ -152,7 +152,7 @@ func labelFiles(files []file) {
 func (f file) holdsSettings() bool {
 	name, extension := splitExtension(filepath.Base(f.path))
 	return f.found && extension == ".json" && slices.Contains([]string{
-		"config", "runconfig", "args", "trainingargs", "params", "hparams", "hyperparameters", "settings", "meta", "metadata",
+		"config", "runconfig", "args", "trainingargs", "params", "hparams", "hyperparameters", "settings",
 	}, keyOf(name))
 }
 

@@ -138,7 +138,8 @@ func (s *survey) scoreColumns() []*field {
 		s.warn("columns_ignored", "The numbers in %s are not between 0 and 1, so they were not read as a candidate's scores.", list(s.titles(off)))
 		values = slices.DeleteFunc(values, isOff)
 	}
-	values = s.withoutDerived(s.withFalseSummaries(values))
+	s.doubtSummaries(values)
+	values = s.withoutDerived(values)
 	// Beside gpt4_correct, a column gpt4_answer is no candidate.
 	if slices.ContainsFunc(values, func(f *field) bool { return namesScore(f.name) }) {
 		values = slices.DeleteFunc(values, func(f *field) bool { return !namesScore(f.name) && namesPrediction(f.name) })

@@ -5,7 +5,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 )
+
+// isNamedMatrix reports whether the lists of a document are just a matrix of scores and the names of its sides.
+func isNamedMatrix(matrices, lists []member, options Options) bool {
+	return len(matrices) == 1 && slices.Contains([]string{"scores", "correct", "results", "data", "matrix"}, strings.ToLower(matrices[0].key)) &&
+		candidateList(lists, options) != nil && !slices.ContainsFunc(lists, func(m member) bool { return options.listHint(m.key)&hintKey == 0 })
+}
 
 // namedMatrix reads a list of lists beside the names of the candidates, and perhaps the ids of the items.
 func namedMatrix(rows, all []member, options Options) (*Source, error) {

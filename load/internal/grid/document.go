@@ -83,7 +83,7 @@ func documentSource(document string, options Options) (*Source, error) {
 	switch {
 	case named["columns"] != "" && named["data"] != "":
 		return splitFrame(named), nil
-	case len(lists) == 0 && len(byShape["[["]) == 1 && candidateList(all, options) != nil:
+	case len(lists) == 0 && isNamedMatrix(byShape["[["], byShape["["], options):
 		return namedMatrix(members(byShape["[["][0].value), all, options)
 	case len(lists) == 1:
 		options.candidates = candidateList(all, options)

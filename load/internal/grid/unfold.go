@@ -16,7 +16,8 @@ import (
 // {"model": "a", "results": [{"id": 1, "score": 1}]}.
 type fold struct {
 	key    string
-	placed bool            // its elements are plain scores, and their places are the items
+	placed bool            // its elements have no ids, and their places are the items
+	named  bool            // or their places are those of a list of candidates
 	inner  map[string]bool // the keys of its elements
 	doubt  error           // it may as well be a detail
 }
@@ -41,40 +42,74 @@ func findFolds(record string, depth int, options Options) ([]fold, Hint) {
 		scoreAsked := slices.ContainsFunc(all, func(m member) bool {
 			return m.value[0] != '[' && slices.Contains(options.Paths, m.key) && options.Hint(m.key)&HintScore != 0 && !f.inner[m.key]
 		})
-		switch use := useOf(outer, name, inner); {
+		entries := countUpTo(list.value, manyEntries)
+		switch use := useOf(outer, name, inner, entries); {
 		case scoreAsked:
 			continue
 		case holdsScores(outer, name, first) && (outer&HintItem != 0 || !options.Joined):
 			f.placed, inner = outer&HintItem == 0, HintScore|HintItem
+			f.named = !f.placed && outer&HintCandidate == 0 && len(options.candidatesOf(all)) == len(members(list.value))
 		case asked:
 		case use == detailList:
 			continue
+		case use == rowList:
+			f.placed = entries >= manyEntries && !options.Joined && deeper == nil && outer&HintItem == 0 && inner&(hintKey|HintEither|HintOther|hintText) == 0
 		case use == doubtfulList:
 			f.doubt = fmt.Errorf("a record has a score of its own, and scores in its list %.40q: pass --ignore %[1]q "+
-				"if a record is an item, or --score %.60q if each entry is one", list.key, list.key+"."+scoreKey(first, options))
+				"if a record is an item, or --score %s if each entry is one", list.key, strings.Join(scorePaths(list.key, first, options), " or "))
 		}
-		return append([]fold{f}, deeper...), outer&^(HintScore|HintTotal|hintVerdict) | inner
+		return append([]fold{f}, deeper...), outer&^(HintScore|HintTotal|hintVerdict|hintShare) | inner
 	}
 	return nil, outer
+}
+
+func countUpTo(list string, most int) (entries int) {
+	s := scanner{text: list, ended: true}
+	for more := s.open(']'); more && entries < most; more = s.another(']') {
+		s.value()
+		entries++
+	}
+	return entries
 }
 
 // listHint is the hint of a name in the plural.
 func (o Options) listHint(key string) Hint { return o.Hint(strings.TrimSuffix(key, "s")) }
 
-// scoreKey returns the key of an object's score, for a message.
-func scoreKey(object string, options Options) string {
-	for _, m := range members(object) {
-		if options.Hint(m.key)&HintScore != 0 {
-			return m.key
+// scorePaths quotes the paths of the scores within an object, for a message.
+func scorePaths(path, object string, options Options) []string {
+	const longest = 60
+	var paths []string
+	var visit func(path, object string)
+	visit = func(path, object string) {
+		for _, m := range members(object) {
+			if inner := path + "." + m.key; len(inner) > longest || len(paths) == few {
+				continue
+			} else if m.value[0] == '{' {
+				visit(inner, m.value)
+			} else if options.Hint(m.key)&HintScore != 0 {
+				paths = append(paths, strconv.Quote(inner))
+			}
 		}
 	}
-	return "KEY"
+	if visit(path, object); paths == nil {
+		return []string{fmt.Sprintf("%.40q and the key of its scores", path+".")}
+	}
+	return paths
+}
+
+// candidatesOf returns the names that a record lists, or else its document. Within
+// a record, "candidates" are as often the answers of one model.
+func (o Options) candidatesOf(record []member) []member {
+	if own := candidateList(slices.DeleteFunc(slices.Clone(record), func(m member) bool { return m.key == "candidates" }), o); own != nil {
+		return own
+	}
+	return o.candidates
 }
 
 // candidateList returns the entries of a list such as "models": ["a", "b"], if there is one.
 func candidateList(all []member, options Options) []member {
 	for _, m := range all {
-		if strings.HasPrefix(m.value, "[") && options.listHint(m.key)&HintCandidate != 0 && shape(m.value) == "[" {
+		if strings.HasPrefix(m.value, "[") && options.listHint(m.key)&HintCandidate != 0 && options.Hint(m.key) != HintIgnored && shape(m.value) == "[" {
 			return members(m.value)
 		}
 	}
@@ -147,8 +182,8 @@ func (f *fold) unfold(next scanFunc, options Options) scanFunc {
 				return cmp.Or(err, f.doubt)
 			}
 			all := members(record)
-			if candidates = candidateList(all, options); candidates == nil {
-				candidates = options.candidates
+			if f.named {
+				candidates = options.candidatesOf(all)
 			}
 			repeated, place = common(record, f.inner, 2, options), 0
 			for _, m := range all {
@@ -160,17 +195,18 @@ func (f *fold) unfold(next scanFunc, options Options) scanFunc {
 		}
 		row = append(append(row[:0], '{'), repeated...)
 		if more {
+			if f.placed {
+				row = append(strconv.AppendInt(append(row, `"item":`...), int64(place+1), 10), ',')
+			}
 			switch element := list.value(); {
 			case nested:
 				row = append(append(row, quoteKey(f.key)...), element...)
 			case element[0] == '{':
 				row = append(row, element[1:len(element)-1]...)
 			default:
-				if f.placed {
-					row = append(strconv.AppendInt(append(row, `"item":`...), int64(place+1), 10), ',')
-				} else if place < len(candidates) {
+				if place < len(candidates) {
 					row = append(append(append(row, `"candidate":`...), candidates[place].value...), ',')
-				} else if candidates != nil {
+				} else if f.named {
 					return fmt.Errorf("a list %.40q has more scores than the %s: give one to each", f.key, text.Count(len(candidates), "candidate"))
 				}
 				row = append(append(row, `"score":`...), element...)
