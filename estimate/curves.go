@@ -100,24 +100,32 @@ type level struct {
 
 // levels gathers the distinct candidates by loss, the least first. Where the
 // losses span fewer values than there are candidates, no sorting is needed.
-func (l lottery) levels(losses []int32) []level {
-	least, copies, totals := slices.Min(losses), l.losses.Copies, l.losses.Totals
-	span := int(slices.Max(losses)-least) + 1
-	levels := make([]level, min(span, len(losses)))
-	place := func(loss int32) int { return int(loss - least) }
-	if span > len(losses) {
-		sorted := slices.Clone(losses)
-		slices.Sort(sorted)
-		place = func(loss int32) int {
-			first, _ := slices.BinarySearch(sorted, loss)
-			return first
+func (l lottery) levels(losses []int32) (levels []level) {
+	join := func(at *level, a int) {
+		copies := int64(l.losses.Copies[a])
+		at.loss, at.columns, at.total = losses[a], at.columns+copies, at.total+copies*int64(l.losses.Totals[a])
+	}
+	least := slices.Min(losses)
+	if span := int(slices.Max(losses)-least) + 1; span <= len(losses) {
+		levels = make([]level, span)
+		for a, loss := range losses {
+			join(&levels[loss-least], a)
 		}
+		return slices.DeleteFunc(levels, func(at level) bool { return at.columns == 0 })
 	}
+	keys := make([]int64, len(losses))
 	for a, loss := range losses {
-		at := &levels[place(loss)]
-		at.loss, at.columns, at.total = loss, at.columns+int64(copies[a]), at.total+int64(copies[a])*int64(totals[a])
+		keys[a] = int64(loss)<<32 | int64(a)
 	}
-	return slices.DeleteFunc(levels, func(at level) bool { return at.columns == 0 })
+	slices.Sort(keys)
+	levels = make([]level, 0, len(keys))
+	for i, key := range keys {
+		if i == 0 || key>>32 != keys[i-1]>>32 {
+			levels = append(levels, level{})
+		}
+		join(&levels[len(levels)-1], int(int32(key)))
+	}
+	return levels
 }
 
 // means takes the loss by which each distinct candidate is ranked. It returns,
