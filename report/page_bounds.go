@@ -290,9 +290,11 @@ func (b Bounds) numberTables() []numberTable {
 		tables = append(tables, newNumberTable("The same, as a multiple of Q", b.labels("eps", "true R"), ratios, bases...),
 			newNumberTable("The factors of overestimation", append([]string{"eps"}, factorLabels...), factors, factorBasis(b.focus())))
 	}
+	plain := b.Procedure
+	plain.Rare = false // aimed splits give only Q and R
 	return append(tables, newNumberTable("The chosen candidate's mean test error", []string{"", "true", "splitting-connectivity"},
 		[][]string{{"value", probability(b.MeanTestError, 4), "at most " + magnitude(b.MeanTestErrorAtMost, 4)}},
-		basis{standingOf(b.MeanTestError), "The true value " + wayOf(b.Procedure) + "."}))
+		basis{standingOf(b.MeanTestError), "The true value " + wayOf(plain) + "."}))
 }
 
 // conditions gives each bound's note, and the reason for each that is left out.
