@@ -46,8 +46,8 @@ type Layer struct {
 // Details goes on from a result, given the options that produced it.
 func (r Result) Details(ctx context.Context, options Options) (Details, error) {
 	const bytesPerCandidate = 400
-	if bytes := bytesPerCandidate * r.Table.Candidates(); bytes > memory.Small && !memory.Fits(bytes) {
-		return Details{}, memory.ErrCapped
+	if err := memory.Check(bytesPerCandidate * r.Table.Candidates()); err != nil {
+		return Details{}, err
 	}
 	d := Details{Curves: r.Curves, table: r.Table}
 	losses, err := r.Table.Losses()

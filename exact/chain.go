@@ -8,6 +8,7 @@ import (
 
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
@@ -37,7 +38,7 @@ func chain(c contenders, question split.Question) (Plan, error) {
 	}
 	seconds += count.AnswerSeconds(question, len(c.Errors)) + r.uniformSeconds()
 	run := func(ctx context.Context, work split.Work) (split.Answer, error) {
-		return r.run(ctx, count.Sharing(work, bytes))
+		return r.run(ctx, memory.Sharing(work, bytes))
 	}
 	return planned(Plan{Method: "chain", Seconds: seconds, Run: run}, bytes)
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -31,8 +31,8 @@ func (r memoryRefusal) Unwrap() error { return r.error }
 
 // planned returns the plan if it fits the memory.
 func planned(plan Plan, bytes float64) (Plan, error) {
-	if bytes > count.MostBytes() {
-		reason := fmt.Sprintf("it needs about %.2g GB of memory, where the limit is %.2g, and %s", bytes/1e9, count.MostBytes()/1e9, duration(plan.Seconds))
+	if bytes > memory.MostBytes() {
+		reason := fmt.Sprintf("it needs about %.2g GB of memory, where the limit is %.2g, and %s", bytes/1e9, memory.MostBytes()/1e9, duration(plan.Seconds))
 		return Plan{}, memoryRefusal{tooLarge(plan.Method, reason), plan.Seconds}
 	}
 	return plan, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/overfit/overfit/internal/contest"
 	"github.com/overfit/overfit/internal/count"
 	"github.com/overfit/overfit/internal/kernel"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
@@ -51,7 +52,7 @@ func EnumerateLosses(losses *matrix.Losses, question split.Question) (Plan, erro
 		if splits > 1<<60 {
 			return split.Answer{}, errors.New("there are too many splits to count: use --method montecarlo")
 		}
-		return enumerate(ctx, losses, question, count.Sharing(work, 2*bytes+kernel.Lanes/8*float64(losses.Units)))
+		return enumerate(ctx, losses, question, memory.Sharing(work, 2*bytes+kernel.Lanes/8*float64(losses.Units)))
 	}
 	return planned(Plan{Method: "enumerate", Seconds: seconds, Run: run}, 2*bytes)
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/overfit/overfit/hypergeom"
-	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -72,7 +72,7 @@ func newRecurrence(c contenders, question split.Question) (*recurrence, error) {
 			return nil, tooLarge("recurrent", fmt.Sprintf("the best candidates disagree on %d items or more, and it runs once for each of their 2^%d subsets", size, size))
 		}
 	}
-	r.rank, r.mostTerms = ranks(c.Errors, question.Ties), int(count.MostBytes()/2/r.termBytes())
+	r.rank, r.mostTerms = ranks(c.Errors, question.Ties), int(memory.MostBytes()/2/r.termBytes())
 	r.common, r.onCore = common.Count(), make([]uint64, len(c.Errors))
 	for item := range r.settled.All() {
 		if common.Has(item) {

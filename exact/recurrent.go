@@ -11,6 +11,7 @@ import (
 
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/internal/parallel"
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
@@ -54,7 +55,7 @@ func (r *recurrence) plan(question split.Question, probe float64) (Plan, error) 
 		Method:  "recurrent",
 		Seconds: trial.seconds + groups*count.GroupSeconds(free, len(question.Eps)*len(r.Errors)) + count.AnswerSeconds(question, min(len(r.Errors), int(min(trial.terms, 1e9)))),
 		Run: func(ctx context.Context, work split.Work) (split.Answer, error) {
-			return r.answer(ctx, question, count.Sharing(work, trial.mostTerms*r.termBytes()))
+			return r.answer(ctx, question, memory.Sharing(work, trial.mostTerms*r.termBytes()))
 		},
 	}, nil
 }

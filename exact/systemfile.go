@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/matrix"
 	"github.com/overfit/overfit/split"
 )
@@ -51,7 +51,7 @@ type termJSON struct {
 
 // ReadSystem reads a system. It does not check the terms: see [System.Check].
 func ReadSystem(r io.Reader) (SystemFile, error) {
-	most := int64(count.MostBytes() / 6) // the terms take several times their text
+	most := int64(memory.MostBytes() / 6) // the terms take several times their text
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), most+1))
 	if err != nil {
 		return SystemFile{}, err

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/overfit/overfit/exact"
-	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/memory"
 )
 
 // A budget decides early whether a formula is within reach. Once a short trial
@@ -81,7 +81,7 @@ func (b *budget) judge(progress float64) {
 	progress = max(progress, 1e-9)
 	if b.setup+(b.done+b.planned)/progress > b.limit {
 		b.refuse(fmt.Sprintf("%.0f seconds", b.limit))
-	} else if most := count.MostBytes(); b.setupBytes+b.bytes/progress > most {
+	} else if most := memory.MostBytes(); b.setupBytes+b.bytes/progress > most {
 		b.refuse(fmt.Sprintf("%.2g GB of memory", most/1e9))
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/overfit/overfit/internal/count"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/internal/text"
 	"github.com/overfit/overfit/matrix"
 )
@@ -73,7 +73,7 @@ func Table(family Family, items int) (*matrix.Table, error) {
 }
 
 func (l layout) table(items int) (*matrix.Table, error) {
-	if most := math.Floor(min(mostColumns, mostCells/float64(items), count.MostBytes()/(columnBytes+float64(items)/4))); l.candidates > most {
+	if most := math.Floor(min(mostColumns, mostCells/float64(items), memory.MostBytes()/(columnBytes+float64(items)/4))); l.candidates > most {
 		return nil, fmt.Errorf("its table is too large, with over %s on %s", text.Count(int(most), "candidate"), text.Count(items, "item"))
 	}
 	spec := matrix.Spec{Items: items}

@@ -94,8 +94,8 @@ func (s *edgeSearch) lookUp(group []int, word int) {
 // add records the edge whose item is the lowest bit of a word.
 func (s *edgeSearch) add(better, worse, word int, difference uint64) {
 	const bytesEach = 80 // with the lists of a forest
-	if bytes := bytesEach * len(s.edges); s.err == nil && len(s.edges) == cap(s.edges) && bytes > memory.Small && !memory.Fits(bytes) {
-		s.err = memory.ErrCapped
+	if s.err == nil && len(s.edges) == cap(s.edges) {
+		s.err = memory.Check(bytesEach * len(s.edges))
 	}
 	if s.err == nil {
 		s.edges = append(s.edges, Edge{better, worse, 64*word + bits.TrailingZeros64(difference)})

@@ -59,13 +59,16 @@ func (s *survey) ceilings(values []*field) []*field {
 // Among graded scores that lie close together, a candidate could.
 func (s *survey) rowMean(values []*field) int {
 	const slack, apart = 0.0051, 0.1
+	if len(values) < 3 {
+		return -1
+	}
 	graded := only(values, func(f *field) bool { return !f.binary() })
 	left := only(graded, func(f *field) bool {
 		return f.shares > 0 && !namesEnsemble(f.name) && (len(graded) == 1 || !strings.ContainsAny(f.name, digits))
 	})
 	telling := 0
 	for _, row := range s.rows {
-		if len(left) == 0 || len(values) < 3 {
+		if len(left) == 0 {
 			return -1
 		}
 		low, high, mean := spanOf(row, values)

@@ -70,7 +70,8 @@ func (s *survey) outranks(f *field, texts []*field, y *layout) bool {
 	framed := slices.Contains([]string{"unnamed0", "indexlevel0", "index"}, f.key)
 	return items < len(s.rows) && !f.binary() && !slices.ContainsFunc(texts, func(text *field) bool {
 		finer := !framed && items > s.distinct(text) && with(text, s.usual(roleRepeat, nil)...) < len(s.rows)
-		return sharing(text) >= 0.9*shared && !(finer && shared >= 0.9*sharing(text))
+		rival := sharing(text)
+		return rival >= 0.9*shared && !(finer && shared >= 0.9*rival)
 	})
 }
 

@@ -123,14 +123,18 @@ func (s *survey) checkLayout(y *layout) error {
 		return f.text > 0 && f.roles&(roleScore|roleLoss|roleLabel|roleRepeat|roleOther) == 0 &&
 			!f.measure && !namesPrediction(f.name) && 2*s.distinct(f) <= len(s.rows)
 	})
+	var joint []*field
+	if y.item == nil && len(y.values) == 1 {
+		joint = s.jointKeys(words)
+	}
 	switch {
 	case y.item == nil && y.long():
 		return fmt.Errorf("it names candidates in %s, but has no item ids: give a score per item, "+
 			"and name the column of ids with --item", quote(s.title(slices.Concat(y.candidate, y.variant)[0])))
 	case y.item == nil && s.several:
 		return errNoIDs
-	case y.item == nil && len(y.values) == 1 && s.jointKeys(words) != nil:
-		return s.errLong(s.jointKeys(words))
+	case joint != nil:
+		return s.errLong(joint)
 	case len(y.item) > 1 && len(y.values) == 1 && s.options.Item == nil && !s.several:
 		return s.errLong(y.item)
 	case y.item == nil || s.options.Candidate != nil && s.options.Item != nil:

@@ -20,13 +20,14 @@ func namesBaseline(name string) bool {
 }
 
 func namesNumericSetting(key string) bool {
-	return strings.Contains(" temperature topp version promptversion shots numfewshot step ", " "+key+" ")
+	return slices.Contains([]string{"temperature", "topp", "version", "promptversion", "shots", "numfewshot", "step"}, key)
 }
 
 // namesDetail finds the keys of what makes up one item's result.
 func namesDetail(key string) bool {
-	const keys = " check assertion criteria criterion rubric context chunk turn step message judge grader "
-	return strings.Contains(keys, " "+key+" ")
+	return slices.Contains([]string{
+		"check", "assertion", "criteria", "criterion", "rubric", "context", "chunk", "turn", "step", "message", "judge", "grader",
+	}, key)
 }
 
 // namesEnsemble finds the names of candidates that may well average the others.
@@ -36,9 +37,11 @@ func namesEnsemble(name string) bool {
 
 // namesCeiling finds the keys of columns that no candidate can beat.
 func namesCeiling(key string) bool {
-	const keys = " max maximum maxscore maxpoints maxmarks maxgrade points pointspossible possible outof best bestscore oracle any union " +
-		"ceiling upperbound reviewed checked valid done completed finished answered included "
-	return strings.Contains(keys, " "+key+" ")
+	return slices.Contains([]string{
+		"max", "maximum", "maxscore", "maxpoints", "maxmarks", "maxgrade", "points", "pointspossible", "possible", "outof",
+		"best", "bestscore", "oracle", "any", "union", "ceiling", "upperbound",
+		"reviewed", "checked", "valid", "done", "completed", "finished", "answered", "included",
+	}, key)
 }
 
 // hasEnd reports whether the first or the last word of a name is one of these.

@@ -134,15 +134,16 @@ func isUsualName(cell string) bool {
 
 // hintOf gives the outline of a name's roles, by which nested JSON is read.
 func hintOf(name string) (hint grid.Hint) {
-	roles := rolesOf(name, keyOf(name))
+	key := keyOf(name)
+	roles := rolesOf(name, key)
 	switch {
-	case namesDetail(keyOf(name)):
+	case namesDetail(key):
 		return grid.HintDetail
 	case roles&roleVariant != 0 && roles&roleContent == 0:
 		return grid.HintOther
 	case roles&(roleVariant|roleLooseID) != 0: // a prompt is an item's text or a setting
 		return grid.HintEither
-	case roles&roleScore != 0 && isSummary(name) != noSummary && keyOf(name) != "score":
+	case roles&roleScore != 0 && isSummary(name) != noSummary && key != "score":
 		return grid.HintScore | grid.HintTotal
 	}
 	for _, kind := range []struct {

@@ -2,7 +2,6 @@ package contest
 
 import (
 	"context"
-	"runtime"
 	"sync/atomic"
 	"unsafe"
 
@@ -17,10 +16,10 @@ import (
 // tall table runs on fewer threads than a large machine has.
 func Run[State any](ctx context.Context, work split.Work, tasks int64, planes int,
 	start func([]kernel.Plane) State, do func(State, int64) error) ([]State, error) {
-	const usualBytes, fewThreads, mostBytes = 256 << 20, 8, 1400 << 20
+	const usualBytes, fewThreads = 256 << 20, 8
 	each := planes * int(unsafe.Sizeof(kernel.Plane{}))
 	if work.Threads <= 0 {
-		work.Threads = min(runtime.GOMAXPROCS(0), max(usualBytes/each, fewThreads), mostBytes/each)
+		work.Threads = min(memory.Sharing(work, float64(each)).Threads, max(usualBytes/each, fewThreads))
 	}
 	work.Threads = int(max(1, min(int64(work.Threads), tasks)))
 	var spaces [][]kernel.Plane

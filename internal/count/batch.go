@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/overfit/overfit/hypergeom"
+	"github.com/overfit/overfit/internal/memory"
 	"github.com/overfit/overfit/split"
 )
 
@@ -81,7 +82,7 @@ func (b *Batch) Answer(ctx context.Context, work split.Work, question split.Ques
 		}
 	}
 	words := Words(question.Items, question.Train) + float64(len(scale.Bits()))
-	work = Sharing(work, 64*words*float64(min(len(errors), b.terms)*(1+len(question.Eps))))
+	work = memory.Sharing(work, 64*words*float64(min(len(errors), b.terms)*(1+len(question.Eps))))
 	return Sum(ctx, work, question, errors, len(b.groups), func(t *Tally, i int) error {
 		if len(t.rows) == 0 { // the sums then never have to grow
 			t.factor(scale)

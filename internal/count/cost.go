@@ -2,8 +2,6 @@ package count
 
 import (
 	"math"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/overfit/overfit/hypergeom"
 	"github.com/overfit/overfit/split"
@@ -11,19 +9,6 @@ import (
 
 // The estimates below are in seconds on one core of a current processor. They
 // use no clock, so that every machine makes the same choices.
-
-// MostBytes returns the memory that a method may plan to use: 1.5 GB, or two
-// thirds of the runtime's memory limit where that is less.
-func MostBytes() float64 { return min(1.5e9, float64(debug.SetMemoryLimit(-1))*2/3) }
-
-// Sharing caps the threads, if each holds so many bytes.
-func Sharing(work split.Work, bytes float64) split.Work {
-	if work.Threads <= 0 {
-		work.Threads = runtime.GOMAXPROCS(0)
-	}
-	work.Threads = int(max(1, min(float64(work.Threads), MostBytes()/bytes)))
-	return work
-}
 
 // Words returns the length of C(n, j) in 64-bit words.
 func Words(n, j int) float64 { return 1 + max(0, hypergeom.LogBinomial(n, j))/(64*math.Ln2) }

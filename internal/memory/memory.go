@@ -1,5 +1,5 @@
-// Package memory keeps large allocations within a cap on address space (ulimit -v),
-// past which the runtime would end the process with a stack trace.
+// Package memory keeps large jobs within a budget, and within a cap on address space
+// (ulimit -v), past which the runtime would end the process with a stack trace.
 package memory
 
 import (
@@ -25,6 +25,14 @@ func Fits(bytes int) bool {
 	runtime.ReadMemStats(&heap)
 	// What is idle lies in pieces, which serve only small requests.
 	return heap.HeapIdle >= spare && (bytes <= Small || canMap(bytes))
+}
+
+// Check refuses an allocation that is neither small nor fits.
+func Check(bytes int) error {
+	if bytes > Small && !Fits(bytes) {
+		return ErrCapped
+	}
+	return nil
 }
 
 // Borrow returns zeroed bytes, which must not be used after their release. Many

@@ -42,10 +42,11 @@ func findFolds(record string, depth int, options Options) ([]fold, Hint) {
 		scoreAsked := slices.ContainsFunc(all, func(m member) bool {
 			return m.value[0] != '[' && slices.Contains(options.Paths, m.key) && options.Hint(m.key)&HintScore != 0 && !f.inner[m.key]
 		})
+		if scoreAsked {
+			continue
+		}
 		entries := countUpTo(list.value, manyEntries)
 		switch use := useOf(outer, name, inner, entries); {
-		case scoreAsked:
-			continue
 		case holdsScores(outer, name, first) && (outer&HintItem != 0 || !options.Joined):
 			f.placed, inner = outer&HintItem == 0, HintScore|HintItem
 			f.named = !f.placed && outer&HintCandidate == 0 && len(options.candidatesOf(all)) == len(members(list.value))
@@ -109,7 +110,7 @@ func (o Options) candidatesOf(record []member) []member {
 // candidateList returns the entries of a list such as "models": ["a", "b"], if there is one.
 func candidateList(all []member, options Options) []member {
 	for _, m := range all {
-		if strings.HasPrefix(m.value, "[") && options.listHint(m.key)&HintCandidate != 0 && options.Hint(m.key) != HintIgnored && shape(m.value) == "[" {
+		if shape(m.value) == "[" && options.listHint(m.key)&HintCandidate != 0 && options.Hint(m.key) != HintIgnored {
 			return members(m.value)
 		}
 	}
